@@ -1,0 +1,128 @@
+// Package seam is the type-erased form of a definition. It lets package tasks
+// hand its generic values to the engine without exporting any plumbing.
+//
+// Package tasks imports this one, so its types travel here as any.
+package seam
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"reflect"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Package tasks sets these when it is initialised.
+var (
+	// Erase takes a tasks.Definition.
+	Erase func(definition any) (*Definition, error)
+	// Unpack takes a tasks.Launch.
+	Unpack func(launch any) Launch
+	// WrapTx returns a *tasks.Tx.
+	WrapTx func(Tx) any
+)
+
+// Text is a tasks.Text.
+type Text = map[string]string
+
+// SnoozeError asks to run again later.
+type SnoozeError struct{ Delay time.Duration }
+
+func (s SnoozeError) Error() string { return "snoozed for " + s.Delay.String() }
+
+// Definition is what the three kinds have in common, and one of their parts.
+type Definition struct {
+	Name       string
+	Title      Text
+	Labels     map[string]Text
+	Roles      []string
+	Policy     any // a tasks.Policy
+	ParamsType reflect.Type
+	// Bind decodes and validates the parameters of a tasks.Task. A launch
+	// passes no host, and calls no handler.
+	Bind func(task any, host Run) (*Handlers, error)
+
+	Import  *Import
+	Export  *Export
+	Process *Process
+}
+
+// Import is the shape of an import.
+type Import struct {
+	RowType reflect.Type
+	GroupBy []string
+	// Batched says that Apply takes many rows, rather than one row or group.
+	Batched      bool
+	Atomic       bool
+	AllowsDryRun bool
+}
+
+// Export is the shape of an export.
+type Export struct{ RowType reflect.Type }
+
+// Process is the shape of a process.
+type Process struct{ Pausable, AtMostOnce bool }
+
+// Handlers are a definition's functions, bound to one task. Those that the
+// definition leaves out are nil. Each tx is a *tasks.Tx.
+type Handlers struct {
+	UniqueKey string
+	Ranges    int
+
+	Before, After func(ctx context.Context) error
+	// Apply hands rows[from:to] to the import's handler; rows is a []Row.
+	Apply func(ctx context.Context, tx, rows any, from, to int, batch Batch) error
+
+	Count   func(ctx context.Context, tx any) (int64, error)
+	Columns func(ctx context.Context, tx any) (any, error) // a []tasks.Column
+	// Page returns a []Row and the cursor of its last row.
+	Page func(ctx context.Context, tx any, after json.RawMessage, limit int) (any, json.RawMessage, error)
+
+	Run func(ctx context.Context) (any, error)
+}
+
+// Batch is the engine's side of a tasks.Batch.
+type Batch interface {
+	Number(i int) int64
+	Reject(i int, reason error)
+}
+
+// StepFunc runs one transaction of a step. It gets the value that the last one
+// stored, and returns the next and whether the step is over.
+type StepFunc func(ctx context.Context, tx any, stored json.RawMessage) (next json.RawMessage, done bool, err error)
+
+// Run is the engine's side of a tasks.Run.
+type Run interface {
+	Log(level slog.Level, message Text)
+	Logger() *slog.Logger
+	SetStage(stage Text)
+	SetProgress(done, total int64)
+	Token(ctx context.Context, audience string) (string, error)
+	Step(ctx context.Context, name string, step StepFunc) (json.RawMessage, error)
+	ForbidCancel(ctx context.Context) error
+	WriteResultFile(ctx context.Context, name string, write func(io.Writer) error) error
+}
+
+// Tx is the engine's side of a tasks.Tx.
+type Tx interface {
+	// Conn also notes that the handler used the database.
+	Conn() *pgx.Conn
+	SQL(ctx context.Context) (*sql.Tx, error)
+	Count(name string, n int64)
+	AfterCommit(callback func(context.Context))
+	Launch(ctx context.Context, launch any) (string, error)
+	Row() int64
+	RejectRow(row int64, reason error)
+}
+
+// Launch is the unexported part of a tasks.Launch.
+type Launch struct {
+	Definition string
+	Params     any
+	FileName   string
+	File       io.Reader
+}

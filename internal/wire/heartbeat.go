@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Heartbeat is a worker's report, repeated every few seconds.
+type Heartbeat struct {
+	Versioned
+	Service     string       `json:"service"`
+	WorkerID    string       `json:"worker_id"`
+	StartedAt   time.Time    `json:"started_at"`
+	Concurrency int          `json:"concurrency"`
+	Running     int          `json:"running"`
+	Definitions []Definition `json:"definitions"`
+	// Health is nil while the worker cannot reach its database.
+	Health *Health `json:"health,omitempty"`
+}
+
+// Definition is a catalog entry.
+type Definition struct {
+	Name  string     `json:"name"`
+	Kind  tasks.Kind `json:"kind"`
+	Title tasks.Text `json:"title"`
+	// Labels translates parameters ("mode"), their values ("mode.upsert"),
+	// columns and named counts.
+	Labels       map[string]tasks.Text `json:"labels,omitempty"`
+	Roles        []string              `json:"roles,omitempty"`
+	ParamsSchema json.RawMessage       `json:"params_schema"`
+	Columns      []sheet.Column        `json:"columns,omitempty"`
+	GroupBy      []string              `json:"group_by,omitempty"`
+	Pausable     bool                  `json:"pausable,omitempty"`
+	Atomic       bool                  `json:"atomic,omitempty"`
+	AllowsDryRun bool                  `json:"allows_dry_run,omitempty"`
+}
+
+// Health is a service's state as its own database has it.
+type Health struct {
+	// Stranded counts the tasks whose lease has lapsed.
+	Stranded int `json:"stranded"`
+	// Stalled counts the held tasks that have long made no progress.
+	Stalled int `json:"stalled"`
+	// Backlog counts the tasks that wait for a worker.
+	Backlog int `json:"backlog"`
+	// OutboxEvents counts the events that the center has not acknowledged.
+	OutboxEvents int `json:"outbox_events"`
+	// OldestEventSeconds is the age of the oldest of them.
+	OldestEventSeconds float64 `json:"oldest_event_seconds"`
+}
