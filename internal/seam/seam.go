@@ -62,7 +62,10 @@ type Import struct {
 }
 
 // Export is the shape of an export.
-type Export struct{ RowType reflect.Type }
+type Export struct {
+	RowType    reflect.Type
+	HasColumns bool
+}
 
 // Process is the shape of a process.
 type Process struct{ Pausable, AtMostOnce bool }
@@ -125,4 +128,9 @@ type Launch struct {
 	Params     any
 	FileName   string
 	File       io.Reader
+}
+
+// As gives an erased value its type back. A wrong type is a bug in the library.
+func As[T any](erased any) T {
+	return erased.(T) //nolint:forcetypeassert,errcheck // Both sides of the seam are ours.
 }

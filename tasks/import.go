@@ -1,0 +1,140 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/taskcenter-go/taskcenter/internal/seam"
+)
+
+// Import defines a task that reads a CSV or XLSX file into rows of type R,
+// whose fields are tagged with their columns:
+//
+//	type Line struct {
+//		Code   string           `col:"code,required" alias:"código,код"`
+//		Amount *decimal.Decimal `col:"amount"` // nil for an empty cell
+//	}
+//
+// It has exactly one of the handlers Row, Batch and Group. A [Rejection] or a
+// constraint violation (SQLSTATE class 22 or 23) rejects the row at fault and
+// undoes its writes; to find that row, the library may call the handler again
+// with fewer rows. See [Definition] for the first six fields.
+type Import[R, P any] struct {
+	Name      string
+	Title     Text
+	Labels    map[string]Text
+	Roles     []string
+	UniqueKey func(Actor, P) string
+	Policy    Policy
+
+	// Row handles one row.
+	Row func(ctx context.Context, run *Run[P], tx *Tx, row R) error
+	// Batch handles many rows at once, typically with [Tx.CopyFrom].
+	Batch func(ctx context.Context, run *Run[P], tx *Tx, batch *Batch[R]) error
+	// Group handles one whole group.
+	Group func(ctx context.Context, run *Run[P], tx *Tx, group *Batch[R]) error
+	// GroupBy names the columns whose equal values make adjacent rows a group,
+	// which commits or is rejected whole. It goes with Group or Batch.
+	GroupBy []string
+
+	// Before and After run around the rows, and are made of [Step] and [Loop]
+	// calls as a process is. After can call [Tx.RejectRow].
+	Before func(ctx context.Context, run *Run[P]) error
+	After  func(ctx context.Context, run *Run[P]) error
+
+	// Atomic runs the whole import in one transaction, which any rejection rolls
+	// back. It cannot be paused, and starts over after a crash.
+	Atomic bool
+	// AllowDryRun lets users run the import atomically and roll it back. Set it
+	// only where the handlers have no effect outside their transaction, or heed
+	// [Run.DryRun].
+	AllowDryRun bool
+	// Parallel returns how many ranges of the file to work at once, each on its
+	// own connection. Handlers then run concurrently, and rows of different
+	// ranges commit in no fixed order. A dry run uses one range.
+	Parallel func(P) int
+}
+
+// With makes the request to import a file.
+func (d Import[R, P]) With(params P, file File) Launch {
+	return Launch{Options: file.Options, inner: seam.Launch{Definition: d.Name, Params: params, FileName: file.Name, File: file.Body}}
+}
+
+// ForReal makes the request to import the file of a dry run, as that read it.
+func (d Import[R, P]) ForReal(dryRunID string) Launch {
+	return Launch{Link: &Link{TaskID: dryRunID, Kind: LinkForReal}, inner: seam.Launch{Definition: d.Name}}
+}
+
+// Repair makes the request to try an ended import's rejected rows again.
+func (d Import[R, P]) Repair(taskID string) Launch {
+	return Launch{Link: &Link{TaskID: taskID, Kind: LinkRepair}, inner: seam.Launch{Definition: d.Name}}
+}
+
+// Batch is the rows of one call to a handler, in file order.
+type Batch[R any] struct {
+	Rows []R
+
+	inner seam.Batch
+}
+
+// Number returns the row number that a spreadsheet shows for Rows[i].
+func (b *Batch[R]) Number(i int) int64 { return b.inner.Number(i) }
+
+// Reject rejects Rows[i], and with it its group. In a Batch handler it undoes
+// nothing, so call it instead of writing the row. The text of reason, ideally a
+// [Rejection], is shown to the user.
+func (b *Batch[R]) Reject(i int, reason error) { b.inner.Reject(i, reason) }
+
+func (d Import[R, P]) check() error {
+	handlers := 0
+	for _, set := range [...]bool{d.Row != nil, d.Batch != nil, d.Group != nil} {
+		if set {
+			handlers++
+		}
+	}
+	switch {
+	case handlers != 1:
+		return errors.New("set exactly one of Row, Batch and Group")
+	case d.Group != nil && len(d.GroupBy) == 0:
+		return errors.New("a Group handler needs GroupBy to name its columns")
+	case d.Row != nil && len(d.GroupBy) > 0:
+		return errors.New("GroupBy needs a Group or Batch handler, not Row")
+	case d.Atomic && d.Parallel != nil:
+		return errors.New("an Atomic import has one transaction, so it cannot be Parallel")
+	}
+	return nil
+}
+
+func (d Import[R, P]) erase() (*seam.Definition, error) {
+	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(d.bind)
+	erased.Import = &seam.Import{
+		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
+	}
+	return erased, d.check()
+}
+
+func (d Import[R, P]) bind(run *Run[P], handlers *seam.Handlers) {
+	if d.Parallel != nil {
+		handlers.Ranges = d.Parallel(run.Params)
+	}
+	if d.Before != nil {
+		handlers.Before = func(ctx context.Context) error { return d.Before(ctx, run) }
+	}
+	if d.After != nil {
+		handlers.After = func(ctx context.Context) error { return d.After(ctx, run) }
+	}
+	many := d.Batch
+	if many == nil {
+		many = d.Group
+	}
+	handlers.Apply = func(ctx context.Context, tx, erased any, from, to int, batch seam.Batch) error {
+		rows := seam.As[[]R](erased)
+		if d.Row != nil {
+			return d.Row(ctx, run, seam.As[*Tx](tx), rows[from])
+		}
+		// A copy, since the handler may reorder it and then be called again.
+		return many(ctx, run, seam.As[*Tx](tx), &Batch[R]{Rows: slices.Clone(rows[from:to]), inner: batch})
+	}
+}
