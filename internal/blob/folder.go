@@ -1,0 +1,232 @@
+package blob
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const (
+	// staging holds files while they are written. No key starts with a dot.
+	staging = ".staging"
+	// abandonedAfter is how long a staged file may lie unwritten before it
+	// counts as the leftover of a crash.
+	abandonedAfter = 24 * time.Hour
+
+	// The umask decides whether a center and workers of one group share files.
+	folderMode, fileMode = 0o770, 0o660
+)
+
+type folder struct{ root string }
+
+func openFolder(location *url.URL) (Store, error) {
+	if location.Host != "" || !path.IsAbs(location.Path) || location.RawQuery != "" {
+		return nil, errors.New("a folder needs three slashes and an absolute path, as in file:///var/lib/tasks")
+	}
+	f := folder{root: filepath.Clean(location.Path)}
+	// A volume that is not there yet shows in Ping and in each later call.
+	if os.MkdirAll(f.path(staging), folderMode) == nil {
+		f.removeAbandoned()
+	}
+	return f, nil
+}
+
+func (f folder) path(key string) string { return filepath.Join(f.root, key) }
+
+func (f folder) removeAbandoned() {
+	entries, _ := os.ReadDir(f.path(staging))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.Remove(f.path(path.Join(staging, entry.Name())))
+		}
+	}
+}
+
+func (f folder) Put(ctx context.Context, key string, r io.Reader, size int64) (int64, error) {
+	if err := checkKey(key); err != nil {
+		return 0, err
+	}
+	body := &source{ctx: ctx, body: r, size: size}
+	return body.outcome(f.write(key, body))
+}
+
+func (f folder) write(key string, body io.Reader) error {
+	file, err := f.stage()
+	if err != nil {
+		return err
+	}
+	defer discard(file)
+	if _, err := io.Copy(file, body); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := f.place(file.Name(), key); err != nil {
+		return err
+	}
+	return f.syncParents(key)
+}
+
+func (f folder) stage() (*os.File, error) {
+	if err := os.MkdirAll(f.path(staging), folderMode); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(f.path(path.Join(staging, rand.Text())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+}
+
+func discard(staged *os.File) {
+	_ = staged.Close()
+	_ = os.Remove(staged.Name())
+}
+
+// place tries again when a Delete prunes the folder that it has just made.
+func (f folder) place(staged, key string) error {
+	const attempts = 100
+	var err error
+	for range attempts {
+		if err = os.MkdirAll(f.path(path.Dir(key)), folderMode); err == nil {
+			err = os.Rename(staged, f.path(key))
+		}
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	return err
+}
+
+// syncParents makes the file's name durable, and those of new folders above it.
+func (f folder) syncParents(key string) error {
+	for key != "." {
+		key = path.Dir(key)
+		parent, err := os.Open(f.path(key))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(parent.Sync(), parent.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f folder) Get(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	file, size, err := f.open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if length, err = spanLength(key, size, offset, length); err == nil {
+		_, err = file.Seek(offset, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &span{ReadCloser: file, ctx: ctx, left: length}, nil
+}
+
+func (f folder) Size(ctx context.Context, key string) (int64, error) {
+	file, size, err := f.open(ctx, key)
+	if err != nil {
+		return 0, err
+	}
+	return size, file.Close()
+}
+
+func (f folder) open(ctx context.Context, key string) (*os.File, int64, error) {
+	if err := checkKey(key); err != nil {
+		return nil, 0, err
+	}
+	file, err := os.Open(f.path(key))
+	if f.absent(err) {
+		return nil, 0, notFound(key)
+	}
+	if err != nil {
+		return nil, 0, unavailable(ctx, err)
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, 0, errors.Join(unavailable(ctx, err), file.Close())
+	case info.IsDir():
+		return nil, 0, errors.Join(notFound(key), file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+// absent tells a missing object from a missing volume, which is an outage.
+func (f folder) absent(err error) bool {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return false
+	}
+	root, err := os.Stat(f.root)
+	return err == nil && root.IsDir()
+}
+
+func (f folder) Delete(ctx context.Context, key string) error {
+	return f.remove(ctx, key, false)
+}
+
+func (f folder) DeletePrefix(ctx context.Context, prefix string) error {
+	return f.remove(ctx, prefix, true)
+}
+
+func (f folder) remove(ctx context.Context, key string, isPrefix bool) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	info, err := os.Stat(f.path(key))
+	if err == nil && info.IsDir() == isPrefix {
+		err = os.RemoveAll(f.path(key))
+	}
+	if err != nil && !f.absent(err) {
+		return unavailable(ctx, err)
+	}
+	// Rmdir fails at the first folder that still holds something.
+	for parent := path.Dir(key); parent != "." && syscall.Rmdir(f.path(parent)) == nil; {
+		parent = path.Dir(parent)
+	}
+	return nil
+}
+
+func (f folder) List(ctx context.Context, prefix string) ([]string, error) {
+	if err := checkKey(prefix); err != nil && prefix != "" {
+		return nil, err
+	}
+	var keys []string
+	err := fs.WalkDir(os.DirFS(f.root), path.Clean(prefix), func(key string, entry fs.DirEntry, err error) error {
+		switch {
+		case f.absent(err):
+			return nil
+		case err != nil:
+			return err
+		case key == staging:
+			return fs.SkipDir
+		case !entry.IsDir() && key != prefix:
+			keys = append(keys, key)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, unavailable(ctx, err)
+	}
+	slices.Sort(keys)
+	return keys, nil
+}
+
+func (f folder) Ping(ctx context.Context) error {
+	file, err := f.stage()
+	if err != nil {
+		return unavailable(ctx, err)
+	}
+	discard(file)
+	return nil
+}
