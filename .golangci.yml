@@ -178,7 +178,7 @@ linters:
     paths: [node_modules]
     rules:
       - path: _test\.go
-        linters: [gosec]
+        linters: [gosec, noctx]
       - path: ^(internal|cmd|examples)/
         linters: [revive]
         text: "^exported: .* should have comment"

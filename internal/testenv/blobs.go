@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/johannesboyne/gofakes3"
@@ -49,6 +50,11 @@ func S3(t testing.TB) string {
 	return bucketURL
 }
 
+// S3IsInProcess reports whether [S3] has had to fall back on the one in this process.
+func S3IsInProcess() bool { return inProcess.Load() }
+
+var inProcess atomic.Bool
+
 var sharedS3 = sync.OnceValues(func() (endpoint string, err error) {
 	if external := os.Getenv("TASKS_TEST_S3_ENDPOINT"); external != "" {
 		return external, nil
@@ -58,6 +64,7 @@ var sharedS3 = sync.OnceValues(func() (endpoint string, err error) {
 		fmt.Fprintln(os.Stderr, "MinIO is not installed, so the S3 tests run against gofakes3, in this process.")
 		fake := httptest.NewServer(gofakes3.New(s3mem.New()).Server())
 		atExit(fake.Close)
+		inProcess.Store(true)
 		return fake.URL, setCredentials("test", "test")
 	}
 	if err != nil {
