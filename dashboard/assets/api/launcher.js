@@ -1,0 +1,34 @@
+import { ApiError } from "./client.js";
+
+/** @import { Connection } from "./connection.js" */
+/** @import { Task } from "./types.js" */
+
+/** Launches tasks so that trying again after a lost answer cannot launch a second one. */
+export class Launcher {
+  #connection;
+  #unanswered = { body: "", key: "" };
+
+  /** @param {Connection} connection */
+  constructor(connection) {
+    this.#connection = connection;
+  }
+
+  /**
+   * @param {object} launch
+   * @returns {Promise<Task>}
+   */
+  async launch(launch) {
+    const body = JSON.stringify(launch);
+    // randomUUID is missing from pages served over plain HTTP.
+    if (body !== this.#unanswered.body) this.#unanswered = { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const headers = { "Idempotency-Key": this.#unanswered.key };
+    try {
+      const task = await this.#connection.client.json("tasks", { method: "POST", json: launch, headers });
+      this.#unanswered = { body: "", key: "" };
+      return this.#connection.changed(task);
+    } catch (error) {
+      if (error instanceof ApiError && error.status >= 400 && error.status < 500) this.#unanswered = { body: "", key: "" };
+      throw error;
+    }
+  }
+}

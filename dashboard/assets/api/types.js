@@ -1,0 +1,129 @@
+// The parts of api/openapi.yaml that the UI reads.
+
+/** @typedef {"IMPORT" | "EXPORT" | "PROCESS"} Kind */
+/** @typedef {"PENDING" | "RUNNING" | "PAUSED" | "COMPLETED" | "COMPLETED_WITH_ERRORS" | "FAILED" | "CANCELLED"} Status */
+/** @typedef {"pause" | "resume" | "cancel" | "retry"} Command */
+/** @typedef {"for_real" | "repair" | "correction"} LinkKind */
+/** @typedef {{ code: string, message: string }} Failure */
+/** @typedef {{ name: string, size: number }} FileInfo */
+/** @typedef {{ id: string, name: string }} Person */
+/** @typedef {Person & { tenant: string, company: string, locale: string, admin: boolean, operator: boolean }} User */
+/** @typedef {{ user: User | null, sign_in: string | null }} Session */
+/** @typedef {{ active: number, completed: number, failed: number, cancelled: number }} Summary */
+
+/**
+ * @template Item
+ * @typedef {{ items: Item[], next_cursor: string | null }} Page
+ */
+
+/**
+ * @typedef {object} Options
+ * @property {string} [format]
+ * @property {string} [encoding]
+ * @property {string} [delimiter]
+ * @property {string} [decimal]
+ * @property {string} [date_order]
+ * @property {string} [sheet]
+ * @property {number} [header_row]
+ * @property {Record<string, string | number | null>} [mapping]
+ * @property {number} [max_errors]
+ * @property {boolean} [dry_run]
+ */
+
+/**
+ * @typedef {object} Task
+ * @property {string} id
+ * @property {number} version
+ * @property {string} service
+ * @property {string} definition
+ * @property {Kind} kind
+ * @property {string} title
+ * @property {string} subject
+ * @property {Status} status
+ * @property {boolean} waiting
+ * @property {Command | null} pending_command
+ * @property {Command[]} allowed_commands
+ * @property {LinkKind[]} allowed_links
+ * @property {{ total: number, processed: number, succeeded: number, rejected: number, stage: string,
+ *   per_second: number, eta_seconds: number | null }} progress
+ * @property {Record<string, number>} counts
+ * @property {Record<string, string>} labels
+ * @property {Record<string, unknown>} params
+ * @property {Options} options
+ * @property {boolean} dry_run
+ * @property {boolean} atomic
+ * @property {FileInfo | null} source
+ * @property {{ task_id: string, kind: LinkKind } | null} link
+ * @property {{ task_id: string, kind: LinkKind, status: Status, created_at: string }[]} [followers]
+ * @property {Failure | null} error
+ * @property {unknown} result
+ * @property {FileInfo | null} result_file
+ * @property {boolean} expired
+ * @property {boolean} dismissed
+ * @property {Person} created_by
+ * @property {string} trace_id
+ * @property {string} created_at
+ * @property {string | null} started_at
+ * @property {string | null} finished_at
+ */
+
+/** @typedef {{ name: string, title: string, type: string, required: boolean }} Column */
+
+/**
+ * @typedef {object} Definition
+ * @property {string} service
+ * @property {string} name
+ * @property {Kind} kind
+ * @property {string} title
+ * @property {Record<string, string>} labels
+ * @property {import("../launch/schema.js").Schema} params_schema
+ * @property {Column[]} columns
+ * @property {boolean} atomic
+ * @property {boolean} allows_dry_run
+ * @property {boolean} available
+ */
+
+/** @typedef {FileInfo & { id: string }} Upload */
+/** @typedef {{ row: number, column: string, value: string, code: string, message: string }} RowError */
+/** @typedef {{ code: string, column: string, count: number, message: string, examples: RowError[] }} ErrorReason */
+
+/**
+ * @typedef {object} Preview
+ * @property {Options} options
+ * @property {Options | null} remembered
+ * @property {string[]} sheets
+ * @property {string[]} headers
+ * @property {Record<string, number>} mapping
+ * @property {string[]} notes
+ * @property {{ row: number, values: Record<string, string | null>, error: RowError | null }[]} rows
+ * @property {Failure | null} problem
+ */
+
+/** @typedef {{ at: string, level: string, message: string, status?: Status }} LogLine */
+/** @typedef {{ first_row: number, last_row: number, succeeded: number, rejected: number, millis: number, at: string }} Batch */
+/**
+ * @typedef {{ command: Command | "launch", by: Person, requested_at: string,
+ *   outcome: "pending" | "applied" | "refused", refusal: Failure | null }} CommandRecord
+ */
+
+/**
+ * @typedef {object} ServiceHealth
+ * @property {string} service
+ * @property {"ok" | "degraded" | "down"} status
+ * @property {{ id: string, started_at: string, concurrency: number, running: number, database: boolean }[]} workers
+ * @property {Partial<Record<Status, number>>} tasks
+ * @property {number | null} stranded
+ * @property {number | null} stalled
+ * @property {number | null} backlog
+ * @property {number | null} oldest_unsent_event_seconds
+ * @property {number} stream_lag
+ * @property {number} unanswered_commands
+ */
+/** @typedef {{ redis: boolean, event_stream_lag: number, services: ServiceHealth[] }} Health */
+/** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */
+/**
+ * @typedef {{ events_relayed: number, commands_published: number, services: { service: string, answered: boolean,
+ *   leases_recovered: number, tasks_redispatched: number, events_published: number, tasks_expired: number }[] }} Reconciliation
+ */
+
+export {};

@@ -1,0 +1,134 @@
+import en from "../messages/en.js";
+import es from "../messages/es.js";
+import ru from "../messages/ru.js";
+
+/** @typedef {keyof typeof en} MessageKey */
+/** @typedef {string | Partial<Record<Intl.LDMLPluralRule, string>> & { other: string }} Message */
+/** @typedef {Record<MessageKey, Message>} Messages */
+
+/** @type {Record<string, Messages>} */
+const catalogs = { en, es, ru };
+
+export const languageNames = { en: "English", es: "Español", ru: "Русский" };
+
+/** @param {string | null | undefined} tag */
+function parse(tag) {
+  try {
+    return tag ? [new Intl.Locale(tag.replaceAll("_", "-"))] : [];
+  } catch {
+    return []; // a token or a host page may hold anything
+  }
+}
+
+/** Messages, numbers and dates in one language. */
+export class Locale {
+  #messages;
+  #plurals;
+  #numbers;
+  /** @type {Map<string, Intl.DateTimeFormat>} */
+  #dateFormats = new Map();
+
+  /**
+   * Speaks the first of the tags that it can, with the regional formats of the
+   * first tag that names a region for that language.
+   * @param {(string | null | undefined)[]} preferred
+   */
+  constructor(preferred) {
+    const tags = preferred.flatMap(parse);
+    this.language = tags.find((tag) => Object.hasOwn(catalogs, tag.language))?.language ?? "en";
+    this.tag = tags.find((tag) => tag.language === this.language && tag.region)?.baseName ?? this.language;
+    this.#messages = catalogs[this.language];
+    this.#plurals = new Intl.PluralRules(this.tag);
+    this.#numbers = new Intl.NumberFormat(this.tag);
+  }
+
+  /**
+   * Fills in a message's {placeholders}. The value named count picks the plural.
+   * @param {MessageKey} key
+   * @param {Record<string, string | number>} [values]
+   */
+  t = (key, values = {}) => {
+    const message = this.#messages[key];
+    const text = typeof message === "string" ? message : (message[this.#plurals.select(Number(values.count))] ?? message.other);
+    return text.replace(/\{(\w+)\}/g, (_, name) => {
+      const value = values[name];
+      return typeof value === "number" ? this.number(value) : value;
+    });
+  };
+
+  /** @param {number} value */
+  number(value) {
+    return this.#numbers.format(value);
+  }
+
+  /** @param {number} fraction Rounded down, so that 100% means done. */
+  percent(fraction) {
+    return (Math.floor(fraction * 100) / 100).toLocaleString(this.tag, { style: "percent" });
+  }
+
+  /** @param {number} size */
+  bytes(size) {
+    const units = ["kilobyte", "megabyte", "gigabyte"];
+    const power = Math.min(Math.max(Math.floor(Math.log10(size) / 3), 1), units.length);
+    return this.#unit(size && Math.max(size / 1000 ** power, 0.1), units[power - 1], 1);
+  }
+
+  /** @param {number} seconds */
+  duration(seconds) {
+    if (seconds < 1) return this.#unit(seconds * 1000, "millisecond");
+    if (seconds < 10) return this.#unit(seconds, "second", 1);
+    const whole = Math.round(seconds);
+    if (whole < 60) return this.#unit(whole, "second");
+    const [large, small, size] = whole < 3600 ? ["minute", "second", 60] : ["hour", "minute", 3600];
+    const rest = Math.floor(((whole % size) * 60) / size);
+    return this.#unit(Math.floor(whole / size), large) + (rest ? ` ${this.#unit(rest, small)}` : "");
+  }
+
+  /**
+   * A moment as briefly as it stays clear: "Today, 14:05", "3 Oct, 09:12".
+   * @param {string} instant
+   */
+  moment(instant) {
+    const date = new Date(instant);
+    const now = new Date();
+    if (date.toDateString() === now.toDateString()) {
+      return this.t("time.today", { time: this.#date(date, { timeStyle: "short" }) });
+    }
+    const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
+    return this.#date(date, { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  }
+
+  /** @param {string} instant */
+  dateTime(instant) {
+    return this.#date(new Date(instant), { dateStyle: "medium", timeStyle: "medium" });
+  }
+
+  /** @param {string} instant */
+  time(instant) {
+    return this.#date(new Date(instant), { timeStyle: "medium" });
+  }
+
+  /** @param {string} instant */
+  day(instant) {
+    return this.#date(new Date(instant), { dateStyle: "long" });
+  }
+
+  /**
+   * @param {Date} date
+   * @param {Intl.DateTimeFormatOptions} options
+   */
+  #date(date, options) {
+    const key = JSON.stringify(options);
+    const format = this.#dateFormats.get(key) ?? new Intl.DateTimeFormat(this.tag, options);
+    this.#dateFormats.set(key, format);
+    return format.format(date);
+  }
+
+  /**
+   * @param {number} value
+   * @param {string} unit
+   */
+  #unit(value, unit, maximumFractionDigits = 0) {
+    return value.toLocaleString(this.tag, { style: "unit", unit, maximumFractionDigits });
+  }
+}

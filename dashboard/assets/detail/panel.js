@@ -1,0 +1,142 @@
+import { apiPath } from "../api/client.js";
+import { h } from "../core/dom.js";
+import { Remote, growingList } from "../core/remote.js";
+import { noOverlay } from "../core/router.js";
+import { throttle } from "../core/timing.js";
+import { modal } from "../core/widgets.js";
+import { outcome } from "../tasks/outcome.js";
+import { titleOf } from "../tasks/parts.js";
+import { dotted } from "../tasks/wording.js";
+import { Batches } from "./batches.js";
+import { commandTable, logList } from "./history.js";
+import { RejectedRows } from "./rejected.js";
+import { summary } from "./summary.js";
+
+/** @import { CommandRecord, LogLine, Task } from "../api/types.js" */
+/** @import { Context } from "../core/context.js" */
+/** @import { TaskActions } from "../tasks/actions.js" */
+
+const sections = /** @type {const} */ (["summary", "rejected", "log", "batches", "commands"]);
+
+/** Everything about one task. Only the open section is read from the center. */
+export class DetailPanel {
+  #ui;
+  #actions;
+  /** @type {Remote<Task>} */
+  #task;
+  /** @type {Remote<LogLine[]>} */
+  #log;
+  /** @type {Remote<CommandRecord[]>} */
+  #commands;
+  #rejected;
+  #batches;
+
+  /**
+   * @param {Context} ui
+   * @param {TaskActions} actions
+   * @param {string} id
+   */
+  constructor(ui, actions, id) {
+    this.id = id;
+    this.#ui = ui;
+    this.#actions = actions;
+    this.#task = new Remote(ui);
+    this.#log = new Remote(ui);
+    this.#commands = new Remote(ui);
+    this.#rejected = new RejectedRows(ui, id);
+    this.#batches = new Batches(ui, id);
+    this.refresh();
+  }
+
+  async refresh() {
+    const { client, connection } = this.#ui;
+    const found = await this.#task.load(async () => {
+      const task = await client.json(apiPath("tasks", this.id));
+      connection.observe(task);
+      return task;
+    });
+    if (found) await this.#loadSection();
+  }
+
+  /** @param {Task} task */
+  changed(task) {
+    if (task.id === this.id) this.#reloadSection();
+  }
+
+  view() {
+    const { t, locale, router, connection } = this.#ui;
+    const close = () => router.go(noOverlay);
+    const task = this.#task.value && connection.latest(this.#task.value);
+    return modal(
+      {
+        title: task ? titleOf(locale, task) : t("detail.title"),
+        subtitle: task && dotted(task.source?.name, task.subject, locale.moment(task.created_at)),
+        shape: "drawer",
+        closeLabel: t("action.close"),
+        close,
+      },
+      this.#task.view((read) => this.#body(connection.latest(read), read.followers ?? [], close)),
+    );
+  }
+
+  get #section() {
+    return sections.find((name) => name === this.#ui.router.route.section) ?? "summary";
+  }
+
+  #reloadSection = throttle(1000, () => this.#ui.router.route.task === this.id && this.#loadSection());
+
+  #loadSection() {
+    switch (this.#section) {
+      case "rejected":
+        return this.#rejected.load();
+      case "batches":
+        return this.#batches.load();
+      case "commands":
+        return this.#commands.load(growingList(this.#ui, apiPath("tasks", this.id, "commands")));
+      default: // the summary's timeline comes from the log
+        return this.#log.load(growingList(this.#ui, apiPath("tasks", this.id, "logs")));
+    }
+  }
+
+  /**
+   * @param {Task} task
+   * @param {NonNullable<Task["followers"]>} followers
+   * @param {() => void} close
+   */
+  #body(task, followers, close) {
+    const ui = this.#ui;
+    const actions = this.#actions;
+    const views = {
+      summary: () => summary(ui, actions, task, followers, this.#log),
+      rejected: () => this.#rejected.view(task),
+      log: () => this.#log.view((lines) => logList(ui, lines)),
+      batches: () => this.#batches.view(),
+      commands: () => this.#commands.view((records) => commandTable(ui, records)),
+    };
+    return [
+      h("div.cluster.spread", {}, h("div", { role: "status" }, actions.pill(task)), h("div.cluster", {}, actions.commandButtons(task), actions.dismissButton(task, close))),
+      outcome(ui, actions, task, (follower) => ui.openTask(follower.id)),
+      this.#tabs(task),
+      h("div.stack", { key: this.#section }, views[this.#section]()),
+    ];
+  }
+
+  /** @param {Task} task */
+  #tabs({ kind, progress: { rejected } }) {
+    const { t, locale, router } = this.#ui;
+    const offered = sections.filter((name) => (name === "rejected" ? rejected > 0 : name !== "batches" || kind !== "PROCESS"));
+    const links = offered.map((section) =>
+      h(
+        "a",
+        {
+          key: section,
+          ...router.link({ section }, () => router.go({ section }, { replace: true })),
+          "aria-current": section === this.#section ? "true" : undefined,
+        },
+        t(`section.${section}`),
+        section === "rejected" && [" ", h("span.count.danger", {}, locale.number(rejected))],
+      ),
+    );
+    return h("nav.tabs", { "aria-label": t("section.label") }, links);
+  }
+}

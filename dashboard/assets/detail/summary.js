@@ -1,0 +1,89 @@
+import { h } from "../core/dom.js";
+import { facts, section } from "../core/widgets.js";
+import { taskFigures } from "../tasks/outcome.js";
+import { statusPill } from "../tasks/parts.js";
+import { labelOf } from "../tasks/wording.js";
+import { timeline } from "./history.js";
+
+/** @import { LogLine, Task } from "../api/types.js" */
+/** @import { Context } from "../core/context.js" */
+/** @import { Child } from "../core/dom.js" */
+/** @import { Remote } from "../core/remote.js" */
+/** @import { TaskActions } from "../tasks/actions.js" */
+
+/**
+ * @param {Context} ui
+ * @param {TaskActions} actions
+ * @param {Task} task
+ * @param {NonNullable<Task["followers"]>} followers
+ * @param {Remote<LogLine[]>} log
+ */
+export function summary(ui, actions, task, followers, log) {
+  const { t, locale } = ui;
+  const { source, link } = task;
+  const params = valueView(ui, task, task.params, "");
+  const result = resultView(ui, task);
+  const linked = [
+    link && h("li", {}, h("a", ui.taskLink(link.task_id), t(`linkTo.${link.kind}`))),
+    followers.map((follower) =>
+      h(
+        "li.cluster",
+        {},
+        h("a", ui.taskLink(follower.task_id), t(`linkFrom.${follower.kind}`)),
+        statusPill(locale, follower),
+        h("span.muted.small", {}, locale.moment(follower.created_at)),
+      ),
+    ),
+  ];
+  const file = source && h("div.file-fact", {}, h("span", {}, `${source.name} · ${locale.bytes(source.size)}`), actions.downloadButton(task, "source", { bare: true, look: "quiet" }));
+  return [
+    taskFigures(ui, task),
+    result && section(t("detail.result"), result),
+    params && section(t("detail.params"), params),
+    (link || followers.length > 0) && section(t("detail.linked"), h("ul.stack.tight", {}, linked)),
+    section(t("detail.timeline"), log.view((lines) => timeline(ui, task, lines))),
+    section(
+      t("detail.about"),
+      facts([
+        [t("detail.by"), task.created_by.name || task.created_by.id],
+        [t("detail.file"), file],
+        [t("detail.subject"), task.subject],
+        [t("detail.definition"), h("code", {}, `${task.service} / ${task.definition}`)],
+        [t("detail.id"), h("code.whole-word", {}, task.id)],
+        [t("detail.trace"), task.trace_id && h("code.whole-word", {}, task.trace_id)],
+        [t("detail.errorCode"), task.error && h("code", {}, task.error.code)],
+      ]),
+    ),
+  ];
+}
+
+/**
+ * What a process returned.
+ * @param {Context} ui
+ * @param {Task} task
+ */
+export const resultView = (ui, task) => valueView(ui, task, task.result, "");
+
+/**
+ * Shows JSON as people read it. Empty values are left out.
+ * @param {Context} ui
+ * @param {Task} task
+ * @param {unknown} value
+ * @param {string} key Its name among the task's labels.
+ * @returns {Child}
+ */
+function valueView(ui, task, value, key) {
+  if (value === null || value === undefined || value === "") return undefined;
+  if (typeof value === "boolean") return ui.t(value ? "value.yes" : "value.no");
+  if (Array.isArray(value)) return value.length > 0 && h("ul", {}, value.map((item) => h("li", {}, valueView(ui, task, item, key))));
+  if (typeof value === "object") {
+    /** @type {[string, Child][]} */
+    const pairs = Object.entries(value).map(([name, member]) => {
+      const path = key ? `${key}.${name}` : name;
+      return [labelOf(task, path), valueView(ui, task, member, path)];
+    });
+    return pairs.some(([, view]) => view) && facts(pairs);
+  }
+  // A number is not grouped, since it may be a year or an id.
+  return labelOf(task, `${key}.${value}`, String(value));
+}

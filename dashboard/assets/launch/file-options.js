@@ -1,0 +1,60 @@
+import { h } from "../core/dom.js";
+import { field, select } from "../core/widgets.js";
+
+/** @import { Options, Preview } from "../api/types.js" */
+/** @import { Context } from "../core/context.js" */
+/** @typedef {"sheet" | "encoding" | "delimiter" | "header_row" | "decimal" | "date_order"} Name */
+
+const HEADER_ROWS = 30;
+
+/** These change what the file's columns are, so a mapping no longer holds. */
+const structural = ["sheet", "encoding", "delimiter", "header_row"];
+
+/**
+ * The options that say how a file is read. Each shows what was found by itself.
+ * @param {Context} ui
+ * @param {Preview} preview
+ * @param {Options} chosen
+ * @param {(options: Options) => void} change
+ */
+export function readingOptions({ t }, { options: resolved, sheets }, chosen, change) {
+  /**
+   * @param {Name} name
+   * @param {[string, string][]} choices
+   */
+  const option = (name, choices) => {
+    const value = String(chosen[name] ?? "");
+    const found = !value && choices.find(([choice]) => choice.toLowerCase() === String(resolved[name]).toLowerCase());
+    if (value && !choices.some(([choice]) => choice === value)) choices.push([value, value]);
+    /** @param {string} text */
+    const choose = (text) =>
+      change({ ...chosen, ...(structural.includes(name) && { mapping: undefined }), [name]: text === "" ? undefined : name === "header_row" ? Number(text) : text });
+    const automatic = found ? t("option.found", { value: found[1] }) : t("option.automatic");
+    return field(t(`option.${name}`), select(value, [["", automatic], ...choices], choose, { name }));
+  };
+  /** @type {[string, string][]} */
+  const headerRows = Array.from({ length: HEADER_ROWS }, (_, index) => [String(index + 1), t("option.row", { row: index + 1 })]);
+  const isWorkbook = resolved.format === "xlsx" || sheets.length > 0;
+  return h(
+    "div.fields.roomy",
+    {},
+    isWorkbook
+      ? option("sheet", sheets.map((sheet) => [sheet, sheet]))
+      : [
+          option("encoding", [
+            ["utf-8", "UTF-8"],
+            ["windows-1252", `${t("encoding.western")} (Windows-1252)`],
+            ["windows-1251", `${t("encoding.cyrillic")} (Windows-1251)`],
+            ["windows-1250", `${t("encoding.central")} (Windows-1250)`],
+            ["macintosh", `${t("encoding.western")} (Mac)`],
+            ["koi8-r", `${t("encoding.cyrillic")} (KOI8-R)`],
+            ["ibm866", `${t("encoding.cyrillic")} (DOS 866)`],
+            ["utf-16le", "UTF-16"],
+          ]),
+          option("delimiter", [[",", t("mark.comma")], [";", t("mark.semicolon")], ["\t", t("mark.tab")], ["|", t("mark.pipe")]]),
+        ],
+    option("header_row", [["0", t("option.noHeader")], ...headerRows]),
+    option("decimal", [[".", `${t("mark.point")} (1234.56)`], [",", `${t("mark.comma")} (1234,56)`]]),
+    option("date_order", [["dmy", t("order.dmy")], ["mdy", t("order.mdy")], ["ymd", t("order.ymd")]]),
+  );
+}

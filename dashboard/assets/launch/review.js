@@ -1,0 +1,152 @@
+import { apiPath } from "../api/client.js";
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { Remote } from "../core/remote.js";
+import { banner, button, section, select, table } from "../core/widgets.js";
+import { readingOptions } from "./file-options.js";
+import { columnTitle } from "./file-picker.js";
+
+/** @import { Column, Definition, Options, Preview, Upload } from "../api/types.js" */
+/** @import { Context } from "../core/context.js" */
+
+const PREVIEW_ROWS = 8;
+
+/** How an uploaded file would be read, and the mapping and options that change that. */
+export class Review {
+  /**
+   * Only what the user chose. The rest is left to the import, which sees the whole file.
+   * @type {Options}
+   */
+  options = {};
+  #ui;
+  #definition;
+  #upload;
+  /** @type {Remote<Preview>} */
+  #preview;
+  #mayRemember = true;
+  #reused = false;
+  #optionsOpen = false;
+
+  /**
+   * @param {Context} ui
+   * @param {Definition} definition
+   * @param {Upload} upload
+   * @param {Options} [earlier] The options of the import that this file corrects.
+   */
+  constructor(ui, definition, upload, earlier = {}) {
+    this.#ui = ui;
+    this.#definition = definition;
+    this.#upload = upload;
+    this.#preview = new Remote(ui);
+    // A rejected-rows file has the columns and values of its original, but its own layout.
+    const { mapping, decimal, date_order } = earlier;
+    this.#reused = Boolean(mapping || decimal || date_order);
+    this.#read({ mapping, decimal, date_order });
+  }
+
+  get isReady() {
+    const { value, error, loading } = this.#preview;
+    return Boolean(value && !value.problem && !error && !loading);
+  }
+
+  get hasColumns() {
+    return Boolean(this.#preview.value?.headers.length);
+  }
+
+  view() {
+    const ui = this.#ui;
+    const { t } = ui;
+    const { error, loading } = this.#preview;
+    const reset = () => {
+      this.#reused = this.#mayRemember = false;
+      this.#read({});
+    };
+    return [
+      this.#reused && h("p.cluster.muted", {}, t("import.remembered"), button(t("import.forget"), reset)),
+      this.#preview.view((preview) => [
+        ui.problem(error, () => this.#read(this.options)) ?? (preview.problem && banner("danger", preview.problem.message)),
+        this.hasColumns && section(t("import.mapping"), h("div.fields", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column)))),
+        h(
+          "details",
+          { open: this.#optionsOpen, ontoggle: (event) => (this.#optionsOpen = event.target.open) },
+          h("summary", {}, t("option.title")),
+          readingOptions(ui, preview, this.options, (options) => this.#read(options)),
+        ),
+        !preview.problem && h("div", { class: loading && "stale", "aria-busy": loading }, this.#rows(preview)),
+      ]),
+    ];
+  }
+
+  /** @param {Options} options */
+  async #read(options) {
+    const { service, name } = this.#definition;
+    const json = { service, definition: name, options, rows: PREVIEW_ROWS, ignore_remembered: !this.#mayRemember };
+    this.options = options;
+    const read = await this.#preview.load(() => this.#ui.client.json(apiPath("uploads", this.#upload.id, "preview"), { method: "POST", json }));
+    if (!read || !this.#preview.value) return;
+    const { remembered, problem } = this.#preview.value;
+    this.#mayRemember = false;
+    if (remembered && Object.keys(remembered).length > 0) [this.options, this.#reused] = [remembered, true];
+    if (problem) this.#optionsOpen = true;
+    this.#ui.update();
+  }
+
+  /**
+   * @param {Preview} preview
+   * @param {Column} column
+   */
+  #mappingField({ headers, mapping, options: resolved }, column) {
+    const ui = this.#ui;
+    const { t } = ui;
+    /** @param {string} position */
+    const map = (position) => {
+      const header = headers[Number(position) - 1];
+      // A header, unlike a position, still holds in a file whose columns have moved.
+      const byHeader = resolved.header_row !== 0 && header && headers.indexOf(header) === headers.lastIndexOf(header);
+      this.#read({ ...this.options, mapping: { ...this.options.mapping, [column.name]: position ? (byHeader ? header : Number(position)) : null } });
+    };
+    const chosen = this.options.mapping?.[column.name];
+    const position = chosen === undefined ? mapping[column.name] : typeof chosen === "string" ? headers.indexOf(chosen) + 1 || mapping[column.name] : chosen;
+    /** @type {[string, string][]} */
+    const choices = headers.map((header, index) => [String(index + 1), header || t("import.column", { name: columnLetters(index) })]);
+    const props = { name: `mapping.${column.name}`, "aria-invalid": column.required && !position };
+    const none = t(column.required ? "import.chooseColumn" : "import.skipColumn");
+    return h("label.field", {}, h("span", {}, columnTitle(ui, column)), select(String(position || ""), [["", none], ...choices], map, props));
+  }
+
+  /** @param {Preview} preview */
+  #rows({ rows, mapping, notes, headers }) {
+    const { t } = this.#ui;
+    /** @typedef {Preview["rows"][number]} Row */
+    const columns = this.#definition.columns
+      .filter(({ name }) => mapping[name])
+      .map(({ name, title, type }) => ({
+        title,
+        numeric: type === "integer" || type === "decimal",
+        /** @param {Row} row */
+        cell: ({ values, error }) =>
+          error?.column === name ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, values[name]),
+      }));
+    const problems = rows.flatMap(({ error }) => error ?? []);
+    const unread = headers.filter((header, index) => header && !Object.values(mapping).includes(index + 1));
+    return section(
+      t("import.preview"),
+      rows.length === 0
+        ? h("p.muted", {}, t("import.noRows"))
+        : table(t("import.preview"), [{ title: t("column.row"), numeric: true, cell: ({ row }) => h("span.muted", {}, String(row)) }, ...columns], rows),
+      h(
+        "ul.notes.small",
+        {},
+        problems.map(({ row, message }) => h("li.danger", {}, icon("danger"), t("import.rowProblem", { row: String(row), message }))),
+        [...(unread.length > 0 ? [t("import.unread", { names: unread.join(", ") })] : []), ...notes].map((note) => h("li.neutral.muted", {}, icon("info"), note)),
+      ),
+    );
+  }
+}
+
+/**
+ * A, B, … Z, AA, as a spreadsheet names its columns.
+ * @param {number} index
+ * @returns {string}
+ */
+const columnLetters = (index) => (index < 26 ? "" : columnLetters(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));

@@ -1,0 +1,68 @@
+import { Remote } from "./core/remote.js";
+import { DetailPanel } from "./detail/panel.js";
+import { LaunchDialog } from "./launch/dialog.js";
+import { TaskActions } from "./tasks/actions.js";
+import { kinds } from "./tasks/parts.js";
+
+/** @import { Definition } from "./api/types.js" */
+/** @import { Context } from "./core/context.js" */
+/** @import { Presets } from "./launch/dialog.js" */
+
+/** The panel and the dialogs that the route opens over any element. */
+export class Overlays {
+  /** @type {Remote<Definition[]>} */
+  definitions;
+  #ui;
+  #presets;
+  /** @type {DetailPanel | undefined} */
+  #panel;
+  /** @type {LaunchDialog | undefined} */
+  #dialog;
+  #dialogKey = "";
+
+  /**
+   * @param {Context} ui
+   * @param {() => Presets} [presets]
+   */
+  constructor(ui, presets = () => ({})) {
+    this.#ui = ui;
+    this.#presets = presets;
+    this.actions = new TaskActions(ui);
+    this.definitions = new Remote(ui);
+    ui.on("route", () => this.#follow());
+    ui.on("refresh", () => {
+      this.#panel?.refresh();
+      this.#dialog?.refresh();
+      // The catalog is empty until a worker has reported.
+      if (!this.definitions.loading && !this.definitions.value?.length) this.#loadDefinitions();
+    });
+    ui.on("task", (task) => this.#panel?.changed(task));
+    ui.signal.addEventListener("abort", () => this.#dialog?.dispose());
+    this.#loadDefinitions();
+    this.#follow();
+  }
+
+  view() {
+    return [this.#panel?.view(), this.#dialog?.view(), this.actions.view()];
+  }
+
+  #loadDefinitions() {
+    this.definitions.load(async () => (await this.#ui.client.json("definitions")).items);
+  }
+
+  #follow() {
+    const ui = this.#ui;
+    const { route } = ui.router;
+    if (route.task !== this.#panel?.id) this.#panel = route.task ? new DetailPanel(ui, this.actions, route.task) : undefined;
+    else this.#panel.refresh();
+
+    const kind = kinds.find((name) => name === route.new.toUpperCase());
+    const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";
+    if (key === this.#dialogKey) return;
+    // Whether a worker is there may have changed since the page was opened.
+    if (!this.#dialogKey && !this.definitions.loading) this.#loadDefinitions();
+    this.#dialog?.dispose();
+    this.#dialogKey = key;
+    this.#dialog = kind && new LaunchDialog(ui, this.actions, this.definitions, kind, this.#presets());
+  }
+}

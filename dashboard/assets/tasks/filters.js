@@ -1,0 +1,86 @@
+import { h } from "../core/dom.js";
+import { icon } from "../core/icons.js";
+import { button, field, select } from "../core/widgets.js";
+import { kinds } from "./parts.js";
+
+/** @import { Context } from "../core/context.js" */
+/** @import { Route } from "../core/router.js" */
+
+export const noFilters = { q: "", kind: "", service: "", from: "", to: "", scope: "" };
+const names = /** @type {(keyof typeof noFilters)[]} */ (Object.keys(noFilters));
+
+/** @param {Route} route */
+export const filtersOf = (route) => Object.fromEntries(names.filter((name) => route[name]).map((name) => [name, route[name]]));
+
+/** The search box and the filters, which live in the route. */
+export class Filters {
+  #ui;
+  #open;
+  /** @type {string | undefined} What has been typed, until it is searched for. */
+  #typed;
+  #timer = 0;
+
+  /** @param {Context} ui */
+  constructor(ui) {
+    this.#ui = ui;
+    this.#open = this.#count() > 0;
+  }
+
+  /** @param {string[]} services */
+  view(services) {
+    const { t, router, connection, update } = this.#ui;
+    const { route } = router;
+    const count = this.#count();
+    /** @param {keyof typeof noFilters} name */
+    const setter = (name) => (/** @type {string} */ value) => router.go({ [name]: value, cursor: "" }, { replace: true });
+    /** @param {"from" | "to"} name */
+    const date = (name) => h("input", { type: "date", name, max: "9999-12-31", value: route[name], oninput: (event) => setter(name)(event.target.value) });
+    /** @type {(name: keyof typeof noFilters, choices: [string, string][]) => import("../core/dom.js").Child} */
+    const choice = (name, choices) => field(t(`filter.${name}`), select(route[name], [["", t("filter.all")], ...choices], setter(name), { name }));
+    const toggle = () => {
+      this.#open = !this.#open;
+      update();
+    };
+    const search = { type: "search", name: "q", maxlength: 200, "aria-label": t("filter.q"), placeholder: t("filter.q") };
+    const allServices = [...new Set([...services, route.service])].filter(Boolean);
+    return h(
+      "div.filters",
+      { role: "search" },
+      h("div.search", {}, icon("search"), h("input", { ...search, value: this.#typed ?? route.q, oninput: (event) => this.#type(event.target.value) })),
+      button(count ? `${t("filter.title")} (${count})` : t("filter.title"), toggle, { icon: "filter", props: { "aria-expanded": this.#open } }),
+      this.#open &&
+        h(
+          "div.fields",
+          {},
+          choice("kind", kinds.map((kind) => [kind, t(`kind.${kind}`)])),
+          (allServices.length > 1 || route.service) && choice("service", allServices.map((service) => [service, service])),
+          connection.user?.admin && choice("scope", [["own", t("filter.own")]]),
+          field(t("filter.from"), date("from")),
+          field(t("filter.to"), date("to")),
+          count > 0 && h("div", {}, this.clearButton()),
+        ),
+    );
+  }
+
+  clearButton() {
+    const { t, router, focus } = this.#ui;
+    return button(t("filter.clear"), () => {
+      router.go({ ...noFilters, cursor: "" });
+      focus("[name=q]");
+    });
+  }
+
+  #count() {
+    return Object.keys(filtersOf({ ...this.#ui.router.route, q: "" })).length;
+  }
+
+  /** @param {string} text */
+  #type(text) {
+    this.#typed = text;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#typed = undefined;
+      this.#ui.router.go({ q: text, cursor: "" }, { replace: true });
+    }, 250);
+  }
+}

@@ -1,0 +1,168 @@
+import { h } from "../core/dom.js";
+import { Remote } from "../core/remote.js";
+import { noOverlay } from "../core/router.js";
+import { banner, button, placeholder } from "../core/widgets.js";
+import { Filters, filtersOf } from "./filters.js";
+import { kindIcons, kinds } from "./parts.js";
+import { taskRow } from "./row.js";
+import { isActive, tabNames, tabs } from "./states.js";
+
+/** @import { Page, Task } from "../api/types.js" */
+/** @import { Context } from "../core/context.js" */
+/** @import { Overlays } from "../overlays.js" */
+/** @import { Tab } from "./states.js" */
+
+const PAGE_SIZE = 25;
+const LINGERING = 5;
+const emptyIcons = /** @type {const} */ ({ running: "tasks", finished: "file", failed: "success", cancelled: "cancel" });
+
+/** The Task Center proper: tabs, filters and one page of tasks. */
+export class TaskList {
+  #ui;
+  #overlays;
+  #filters;
+  /** @type {Remote<Page<Task>>} */
+  #page;
+  /** @type {Tab | undefined} The tab of a route that names none. */
+  #landing;
+  #shownQuery = "";
+  /** @type {Map<string, string>} The cursor that came before each cursor. */
+  #previous = new Map();
+  /** @type {Task[]} Tasks that ended before the user's eyes stay in Running, to show how. */
+  #lingering = [];
+
+  /**
+   * @param {Context} ui
+   * @param {Overlays} overlays
+   */
+  constructor(ui, overlays) {
+    this.#ui = ui;
+    this.#overlays = overlays;
+    this.#filters = new Filters(ui);
+    this.#page = new Remote(ui);
+    ui.on("route", () => this.#follow());
+    ui.on("state", () => this.#follow());
+    ui.on("refresh", () => this.#load());
+    ui.on("ended", (task) => this.#linger(task));
+    ui.on("removed", (id) => (this.#lingering = this.#lingering.filter((task) => task.id !== id)));
+    this.#follow();
+  }
+
+  /** @param {string} [heading] */
+  view(heading) {
+    const { t, connection } = this.#ui;
+    const definitions = this.#overlays.definitions.value ?? [];
+    const launchers = kinds
+      .filter((kind) => definitions.some((definition) => definition.kind === kind))
+      .map((kind, index) => {
+        const open = () => this.#ui.router.go({ ...noOverlay, new: kind.toLowerCase() });
+        return button(t(`launch.${kind}`), open, { icon: kindIcons[kind], look: index === 0 ? "primary" : undefined });
+      });
+    return h(
+      "div.center.stack",
+      {},
+      h("div.cluster.spread.heading", {}, heading && h("h1", {}, heading), h("div.cluster", {}, launchers)),
+      connection.offline && banner("warning", h("p", {}, h("strong", {}, t("offline.title")), " ", t("offline.stale"))),
+      h(
+        "div.card",
+        {},
+        this.#tabs(),
+        this.#filters.view(definitions.map(({ service }) => service)),
+        h("div.results", {}, this.#page.view((page) => [this.#rows(page.items), this.#pager(page)])),
+      ),
+    );
+  }
+
+  get #tab() {
+    const { page } = this.#ui.router.route;
+    return tabNames.find((tab) => tab === page) ?? this.#landing;
+  }
+
+  get #query() {
+    const { route } = this.#ui.router;
+    return this.#tab && { ...filtersOf(route), status: tabs[this.#tab].statuses.join(), cursor: route.cursor, limit: PAGE_SIZE };
+  }
+
+  #follow() {
+    const { summary } = this.#ui.connection;
+    if (summary) this.#landing ??= summary.active === 0 && summary.completed > 0 ? "finished" : "running";
+    const query = JSON.stringify(this.#query);
+    if (query === this.#shownQuery) return;
+    this.#shownQuery = query;
+    this.#lingering = [];
+    this.#page.clear();
+    this.#load();
+  }
+
+  async #load() {
+    const { client, connection } = this.#ui;
+    const query = this.#query;
+    if (!query) return;
+    const before = this.#page.value?.items ?? [];
+    await this.#page.load(async () => {
+      /** @type {Page<Task>} */
+      const page = await client.json("tasks", { query });
+      for (const task of page.items) connection.observe(task);
+      if (!page.next_cursor) await connection.settle(before, page.items);
+      return page;
+    });
+  }
+
+  /** @param {Task} ended */
+  #linger(ended) {
+    if (this.#tab !== "running" || !this.#page.value?.items.some(({ id }) => id === ended.id)) return;
+    this.#lingering = [ended, ...this.#lingering.filter(({ id }) => id !== ended.id)].slice(0, LINGERING);
+  }
+
+  #tabs() {
+    const { t, locale, router, connection } = this.#ui;
+    const links = tabNames.map((tab) => {
+      const count = connection.summary?.[tabs[tab].counter];
+      const tone = !count ? "neutral" : tab === "running" ? "info" : tab === "failed" ? "danger" : "neutral";
+      return h(
+        "a",
+        { ...router.link({ page: tab, cursor: "" }), "aria-current": tab === this.#tab ? "page" : undefined },
+        t(`tab.${tab}`),
+        count !== undefined && [" ", h("span.count", { class: tone }, locale.number(count))],
+      );
+    });
+    return h("nav.tabs", { "aria-label": t("tab.label") }, links);
+  }
+
+  /** @param {Task[]} items */
+  #rows(items) {
+    const { t, router, connection } = this.#ui;
+    const lingering = this.#lingering.filter((task) => !isActive(connection.latest(task)) && !items.some(({ id }) => id === task.id));
+    const tasks = [...items];
+    for (const task of lingering) {
+      const place = tasks.findIndex((other) => Date.parse(other.created_at) < Date.parse(task.created_at));
+      tasks.splice(place < 0 ? tasks.length : place, 0, task);
+    }
+    if (tasks.length > 0) return h("ul", {}, tasks.map((task) => taskRow(this.#ui, this.#overlays.actions, connection.latest(task))));
+    if (Object.keys(filtersOf(router.route)).length > 0) {
+      return placeholder("search", t("empty.search"), t("empty.searchHint"), this.#filters.clearButton());
+    }
+    const tab = this.#tab ?? "running";
+    return placeholder(emptyIcons[tab], t(`empty.${tab}`), t(`empty.${tab}Hint`));
+  }
+
+  /** @param {Page<Task>} page */
+  #pager({ next_cursor: next }) {
+    const { t, router, focus } = this.#ui;
+    const { cursor } = router.route;
+    if (!cursor && !next) return undefined;
+    if (next) this.#previous.set(next, cursor);
+    const previous = this.#previous.get(cursor);
+    /** @param {string} to */
+    const turn = (to) => () => {
+      router.go({ cursor: to });
+      focus(".center .tabs [aria-current]");
+    };
+    return h(
+      "nav.pager.cluster.spread",
+      { "aria-label": t("pager.label") },
+      button(t(cursor && previous === undefined ? "pager.newest" : "pager.newer"), turn(previous ?? ""), { icon: "previous", blocked: !cursor }),
+      button(t("pager.older"), turn(next ?? ""), { icon: "next", blocked: !next }),
+    );
+  }
+}

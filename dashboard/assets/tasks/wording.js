@@ -1,0 +1,101 @@
+// A task's state, put into words.
+
+import { isActive } from "./states.js";
+
+/** @import { Task } from "../api/types.js" */
+/** @import { Locale } from "../core/locale.js" */
+
+/**
+ * The owner's title for a parameter, value, column or count.
+ * @param {{ labels: Record<string, string> }} owner
+ * @param {string} key
+ * @param {string} [fallback]
+ */
+export function labelOf({ labels }, key, fallback) {
+  if (Object.hasOwn(labels, key)) return labels[key];
+  const words = key.slice(key.lastIndexOf(".") + 1).replaceAll("_", " ");
+  return fallback || words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @param {(string | false | null | undefined)[]} parts */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** @param {Task} task */
+export function fractionDone({ progress: { processed, total }, status, waiting }) {
+  if (total > 0) return Math.min(processed / total, 1);
+  return status === "RUNNING" && !waiting ? undefined : 0;
+}
+
+/**
+ * How far an active task has come.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function progressText(locale, task) {
+  const { t } = locale;
+  const { processed, total, stage } = task.progress;
+  const inRows = task.kind !== "PROCESS";
+  const amount = total
+    ? t(inRows ? "progress.rowsOf" : "progress.unitsOf", { done: processed, count: total })
+    : processed > 0 && (inRows ? t("progress.rows", { count: processed }) : locale.number(processed));
+  const idle = task.status === "PAUSED" ? "" : t(task.status === "PENDING" || task.waiting ? "progress.queued" : "progress.working");
+  return dotted(stage, amount) || idle;
+}
+
+/**
+ * Speed and time left.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function paceText(locale, { kind, status, progress: { per_second: speed, eta_seconds: left } }) {
+  if (status !== "RUNNING") return "";
+  return dotted(
+    kind !== "PROCESS" && speed >= 1 && locale.t("progress.speed", { count: Number(Math.round(speed).toPrecision(3)) }),
+    left !== null && locale.t("progress.left", { time: locale.duration(Math.max(left, 1)) }),
+  );
+}
+
+/**
+ * What came of a task, in one line.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function outcomeText(locale, task) {
+  const { t } = locale;
+  const { succeeded, rejected } = task.progress;
+  if (isActive(task)) return progressText(locale, task);
+  if (task.status === "FAILED") return task.error?.message ?? "";
+  if (task.status === "CANCELLED") return keptText(locale, task);
+  if (task.kind === "PROCESS") return "";
+  if (task.kind === "EXPORT") return t("outcome.exported", { count: succeeded });
+  return dotted(
+    t(task.dry_run ? "outcome.wouldImport" : "outcome.imported", { count: succeeded }),
+    rejected > 0 && t(task.dry_run ? "outcome.wouldReject" : "outcome.rejected", { count: rejected }),
+  );
+}
+
+/**
+ * What stays of a task that stopped short.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function keptText({ t }, task) {
+  if (task.kind === "EXPORT") return t("kept.noFile");
+  if (task.kind === "PROCESS") return t(task.started_at ? "kept.steps" : "kept.nothing");
+  const count = task.progress.succeeded;
+  return task.dry_run || task.atomic || count === 0 ? t("kept.nothing") : t("kept.rows", { count });
+}
+
+/**
+ * What would stay if the task were cancelled now.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function cancelText({ t }, task) {
+  if (task.kind === "EXPORT") return t("cancel.export");
+  if (task.kind === "PROCESS") return t("cancel.process");
+  if (task.dry_run) return t("cancel.dryRun");
+  if (task.atomic) return t("cancel.atomic");
+  const count = task.progress.succeeded;
+  return count === 0 ? t("cancel.noRowsYet") : t("cancel.rows", { count });
+}
