@@ -1,0 +1,194 @@
+// Package live tells open streams and waiting requests, on every replica, that
+// tasks have changed. Only ids cross Redis; a replica reads a task once, and only
+// where one of its own streams watches it.
+package live
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/bus"
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+)
+
+const (
+	topic            = "changes"
+	broadcastTimeout = time.Second
+	// Past this many unread changes, reading afresh is cheaper.
+	maxUnread = 20_000
+)
+
+// notice is what replicas tell one another.
+type notice struct {
+	wire.Versioned
+
+	From    string               `json:"from"`
+	Changes []centerstore.Change `json:"changes,omitempty"`
+	// Gap says that an earlier notice was lost.
+	Gap bool `json:"gap,omitempty"`
+}
+
+// Hub is one replica's watchers.
+type Hub struct {
+	store *centerstore.Store
+	bus   *bus.Bus
+	name  string
+	wake  loop.Signal
+	gap   atomic.Bool
+
+	mutex   sync.Mutex
+	streams registry[*Stream]     // by the key of their scope
+	waiters registry[loop.Signal] // by task id
+	unread  map[string]centerstore.Change
+}
+
+// NewHub returns a Hub that is not yet running.
+func NewHub(store *centerstore.Store, b *bus.Bus) *Hub {
+	return &Hub{
+		store: store, bus: b, name: rand.Text(), wake: loop.NewSignal(),
+		streams: registry[*Stream]{}, waiters: registry[loop.Signal]{}, unread: map[string]centerstore.Change{},
+	}
+}
+
+// Run feeds the streams until ctx ends.
+func (h *Hub) Run(ctx context.Context, logger *slog.Logger) {
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	listening.Go(func() { h.bus.Listen(ctx, topic, h.reset, h.receive) })
+	loop.Loop{Name: "feeding live events", Logger: logger, Every: time.Second, Wake: h.wake, Gather: 5 * time.Millisecond}.Run(ctx, h.feed)
+}
+
+// Announce tells the watchers of committed changes. Those on this replica hear
+// of them even while Redis is down.
+func (h *Hub) Announce(ctx context.Context, changes ...centerstore.Change) {
+	if len(changes) == 0 {
+		return
+	}
+	h.note(changes)
+	// Until the others have been told of a gap there is no more to tell them,
+	// so requests do not wait on a Redis that is down.
+	if h.gap.Load() || h.broadcast(ctx, notice{Changes: changes}) != nil {
+		h.gap.Store(true)
+	}
+}
+
+func (h *Hub) broadcast(ctx context.Context, message notice) error {
+	message.From = h.name
+	payload, err := wire.Encode(&message)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, broadcastTimeout)
+	defer cancel()
+	return h.bus.Broadcast(ctx, topic, payload)
+}
+
+func (h *Hub) receive(payload []byte) {
+	var message notice
+	switch {
+	case wire.Decode(payload, &message) != nil:
+		h.reset()
+	case message.From == h.name:
+	case message.Gap:
+		h.reset()
+	default:
+		h.note(slices.DeleteFunc(message.Changes, func(change centerstore.Change) bool { return !centerstore.IsID(change.TaskID) }))
+	}
+}
+
+func (h *Hub) note(changes []centerstore.Change) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	for _, change := range changes {
+		for waiter := range h.waiters[change.TaskID] {
+			waiter.Raise()
+		}
+		if len(h.streams[change.User])+len(h.streams[change.Tenant]) > 0 {
+			h.unread[change.TaskID] = change
+			h.wake.Raise()
+		}
+	}
+	if len(h.unread) > maxUnread {
+		h.resetLocked()
+	}
+}
+
+func (h *Hub) reset() {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.resetLocked()
+}
+
+func (h *Hub) resetLocked() {
+	clear(h.unread)
+	for stream := range h.streams.all() {
+		stream.reset()
+	}
+	for waiter := range h.waiters.all() {
+		waiter.Raise()
+	}
+}
+
+func (h *Hub) feed(ctx context.Context) error {
+	if err := h.deliver(ctx); err != nil {
+		return err
+	}
+	if !h.gap.Swap(false) {
+		return nil
+	}
+	err := h.broadcast(ctx, notice{Gap: true})
+	if err != nil {
+		h.gap.Store(true)
+	}
+	return err
+}
+
+// deliver reads the watched tasks that have changed, in one query.
+func (h *Hub) deliver(ctx context.Context) error {
+	h.mutex.Lock()
+	changes := maps.Clone(h.unread)
+	clear(h.unread)
+	h.mutex.Unlock()
+	if len(changes) == 0 {
+		return nil
+	}
+	changed, err := h.store.Tasks(ctx, slices.Collect(maps.Keys(changes)))
+	if err != nil {
+		h.note(slices.Collect(maps.Values(changes)))
+		return err
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	for _, task := range changed {
+		// The stored task, not the notice, says who may see it.
+		audience := centerstore.ChangeOf(&task.Task)
+		for _, key := range [...]centerstore.Key{audience.User, audience.Tenant} {
+			for stream := range h.streams[key] {
+				stream.push(task)
+			}
+		}
+	}
+	return nil
+}
+
+// Watch returns a signal that is raised when a task may have changed, and the
+// call that ends the watch.
+func (h *Hub) Watch(taskID string) (loop.Signal, func()) {
+	signal := loop.NewSignal()
+	return signal, enrol(h, h.waiters, taskID, signal)
+}
+
+// Open returns a stream of a scope's tasks, and the call that closes it.
+func (h *Hub) Open(scope centerstore.Scope) (*Stream, func()) {
+	stream := &Stream{Ready: loop.NewSignal()}
+	stream.reset()
+	return stream, enrol(h, h.streams, scope.Key(), stream)
+}
