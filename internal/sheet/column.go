@@ -9,7 +9,13 @@
 // [Layout.Assemble] joins them into a file.
 package sheet
 
-import "github.com/taskcenter-go/taskcenter/tasks"
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
 
 // Column describes one column of a definition.
 type Column struct {
@@ -33,3 +39,19 @@ const (
 	TypeBoolean   = "boolean"
 	TypeEnum      = "enum"
 )
+
+// header is what the column is called in a file written for locale.
+func (c *Column) header(locale string) string { return cmp.Or(c.Title.In(locale), c.Name) }
+
+// spellings lists the headers that stand for the column.
+func (c *Column) spellings() []string {
+	return slices.Concat([]string{c.Name}, c.Aliases, slices.Sorted(maps.Values(c.Title)))
+}
+
+func isNumeric(columnType string) bool { return columnType == TypeInteger || columnType == TypeDecimal }
+
+func isTemporal(columnType string) bool { return columnType == TypeDate || columnType == TypeTimestamp }
+
+func columnIndex(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return c.Name == name })
+}

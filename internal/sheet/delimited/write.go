@@ -1,0 +1,92 @@
+package delimited
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+)
+
+const (
+	// ByteOrderMark makes Excel read a file as UTF-8.
+	ByteOrderMark = "\uFEFF"
+	// LineEnd ends each row that is written.
+	LineEnd = "\r\n"
+)
+
+// A spreadsheet in another locale may split a row on any of these.
+var separates = [256]bool{',': true, ';': true, '\t': true}
+
+// AppendText appends a cell that no spreadsheet takes for a formula.
+func AppendText(buf []byte, text string, delimiter byte) []byte {
+	if formulaLike(text) {
+		text = "'" + text
+	}
+	return AppendCell(buf, text, delimiter)
+}
+
+// AppendCell appends a cell as it is, in quotes where it needs them.
+func AppendCell(buf []byte, text string, delimiter byte) []byte {
+	var all byte
+	quote := false
+	for i := range len(text) {
+		b := text[i]
+		all |= b
+		if b == delimiter || b <= '"' && (b == '"' || b == '\n' || b == '\r') || separates[b] && !quote && formulaLike(text[i+1:min(len(text), i+16)]) {
+			quote = true
+		}
+	}
+	if all >= utf8.RuneSelf && !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	if !quote {
+		return append(buf, text...)
+	}
+	buf = append(buf, '"')
+	buf = append(buf, strings.ReplaceAll(text, `"`, `""`)...)
+	return append(buf, '"')
+}
+
+// AppendHeader appends a whole row of texts.
+func AppendHeader(buf []byte, titles []string, delimiter byte) []byte {
+	for i, title := range titles {
+		if i > 0 {
+			buf = append(buf, delimiter)
+		}
+		buf = AppendText(buf, title, delimiter)
+	}
+	return append(buf, LineEnd...)
+}
+
+// Unguard undoes what writers do to keep a spreadsheet from interpreting a
+// trimmed cell: the apostrophe of [AppendText], and ="007" around digits.
+func Unguard(text string) string {
+	switch {
+	case len(text) < 2:
+	case text[0] == '\'' && formulaLike(text[1:]):
+		return text[1:]
+	case text[0] == '=':
+		digits, opens := strings.CutPrefix(text, `="`)
+		digits, closes := strings.CutSuffix(digits, `"`)
+		if opens && closes && strings.Trim(digits, "0123456789") == "" {
+			return digits
+		}
+	}
+	return text
+}
+
+// formulaLike looks past apostrophes, so that a text which only looks guarded
+// gets a guard too, and comes back whole.
+func formulaLike(text string) bool {
+	if text == "" || text[0] > '@' && text[0] < utf8.RuneSelf {
+		return false
+	}
+	for text = grid.Trim(text); strings.HasPrefix(text, "'"); {
+		text = grid.Trim(text[1:])
+	}
+	switch first, _ := utf8.DecodeRuneInString(text); first {
+	case '=', '+', '-', '@', '＝', '＋', '－', '＠':
+		return true
+	}
+	return false
+}

@@ -1,0 +1,118 @@
+package sheet
+
+import (
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// fault is a reason to reject a row. Its message never holds the cell's value,
+// so that rows rejected alike can be counted together.
+type fault struct {
+	code    string
+	message tasks.Text
+}
+
+var (
+	tooManyCells = fault{"too_many_cells", tasks.Text{
+		"en": "The row has more cells than the header. Put quotes around a value that contains the delimiter, or delete the extra cells.",
+		"es": "La fila tiene más celdas que el encabezado. Ponga entre comillas el valor que contenga el separador o elimine las celdas sobrantes.",
+		"ru": "В строке больше ячеек, чем в заголовке. Возьмите в кавычки значение, содержащее разделитель, или удалите лишние ячейки.",
+	}}
+	totalsRow = fault{"totals_row", tasks.Text{
+		"en": "The last row looks like a row of totals. Delete it or, if it is data, move it up.",
+		"es": "La última fila parece una fila de totales. Elimínela o, si son datos, muévala más arriba.",
+		"ru": "Последняя строка похожа на итоговую. Удалите её или, если это данные, перенесите выше.",
+	}}
+	repeatedHeader = fault{"repeated_header", tasks.Text{
+		"en": "The row repeats the header. Delete it.",
+		"es": "La fila repite el encabezado. Elimínela.",
+		"ru": "Строка повторяет заголовок. Удалите её.",
+	}}
+	valueRequired = fault{"required", tasks.Text{
+		"en": "A value is required.",
+		"es": "El valor es obligatorio.",
+		"ru": "Значение обязательно.",
+	}}
+	errorCell = fault{"cell_error", tasks.Text{
+		"en": "The cell holds a spreadsheet error. Correct its formula, or type the value.",
+		"es": "La celda contiene un error de la hoja de cálculo. Corrija su fórmula o escriba el valor.",
+		"ru": "В ячейке ошибка табличного редактора. Исправьте формулу или введите значение.",
+	}}
+	unsavedFormula = fault{"formula_without_result", tasks.Text{
+		"en": "The cell has a formula with no saved result. Open the file in a spreadsheet program and save it again, or type the value.",
+		"es": "La celda tiene una fórmula sin resultado guardado. Abra el archivo en un programa de hojas de cálculo y guárdelo de nuevo, o escriba el valor.",
+		"ru": "В ячейке формула без сохранённого результата. Откройте файл в табличном редакторе и сохраните заново или введите значение.",
+	}}
+	nulInText = fault{"invalid_text", tasks.Text{
+		"en": "The text has a NUL character inside it. Type it again.",
+		"es": "El texto contiene un carácter NUL. Escríbalo de nuevo.",
+		"ru": "Внутри текста есть символ NUL. Введите текст заново.",
+	}}
+	dateForNumber = fault{"invalid_number", tasks.Text{
+		"en": "The cell holds a date, not a number. Format it as a number, and type the value again.",
+		"es": "La celda contiene una fecha, no un número. Dele formato de número y escriba el valor de nuevo.",
+		"ru": "В ячейке дата, а не число. Задайте ей числовой формат и введите значение заново.",
+	}}
+	notWhole = fault{"invalid_integer", tasks.Text{
+		"en": "Not a whole number.",
+		"es": "No es un número entero.",
+		"ru": "Не целое число.",
+	}}
+	outOfRange = fault{"out_of_range", tasks.Text{
+		"en": "The number is outside the range that this column holds.",
+		"es": "El número está fuera del rango que admite esta columna.",
+		"ru": "Число выходит за пределы, допустимые для этого столбца.",
+	}}
+	numberForDate = fault{"invalid_date", tasks.Text{
+		"en": "A plain number, not a date. If it is a spreadsheet's serial number, format the cell as a date.",
+		"es": "Es un número, no una fecha. Si es un número de serie de la hoja de cálculo, dé a la celda formato de fecha.",
+		"ru": "Это число, а не дата. Если это порядковый номер даты, задайте ячейке формат даты.",
+	}}
+	instantForDate = fault{"invalid_date", tasks.Text{
+		"en": "A time with a zone falls on different days in different places. Give the date alone.",
+		"es": "Una hora con zona horaria cae en días distintos según el lugar. Indique solo la fecha.",
+		"ru": "Время с часовым поясом в разных местах приходится на разные дни. Укажите только дату.",
+	}}
+	skippedTime = fault{"invalid_date", tasks.Text{
+		"en": "This time does not exist in your time zone: the clocks went forward.",
+		"es": "Esta hora no existe en su zona horaria: los relojes se adelantaron.",
+		"ru": "Такого времени нет в вашем часовом поясе: часы были переведены вперёд.",
+	}}
+	notBoolean = fault{"invalid_boolean", tasks.Text{
+		"en": "Not a yes or a no. Use true or false, yes or no, 1 or 0.",
+		"es": "No es un sí ni un no. Use verdadero o falso, sí o no, 1 o 0.",
+		"ru": "Не «да» и не «нет». Укажите да или нет, истина или ложь, 1 или 0.",
+	}}
+)
+
+// unreadable is the fault of a cell that is not of its column's type at all.
+func unreadable(column *Column, convention string) fault {
+	switch {
+	case isNumeric(column.Type):
+		return fault{"invalid_number", tasks.Text{
+			"en": "Not a number. This column is read with %s.",
+			"es": "No es un número. Esta columna se lee con %s.",
+			"ru": "Не число. Этот столбец читается так: %s.",
+		}.With(conventions[convention].name)}
+	case isTemporal(column.Type):
+		return fault{"invalid_date", tasks.Text{
+			"en": "Not a valid date. This column is read with %s.",
+			"es": "No es una fecha válida. Esta columna se lee con %s.",
+			"ru": "Недопустимая дата. Этот столбец читается так: %s.",
+		}.With(conventions[convention].name)}
+	case column.Type == TypeEnum:
+		return fault{"invalid_choice", tasks.Text{
+			"en": "Not one of the allowed values: %s.",
+			"es": "No es uno de los valores permitidos: %s.",
+			"ru": "Не входит в число допустимых значений: %s.",
+		}.With(quoteList(column.Enum))}
+	}
+	return notBoolean
+}
+
+func invalidValue(cause string) *fault {
+	return &fault{"invalid_value", tasks.Text{
+		"en": "Not a valid value: %s",
+		"es": "El valor no es válido: %s",
+		"ru": "Недопустимое значение: %s",
+	}.With(cause)}
+}

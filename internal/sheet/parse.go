@@ -1,0 +1,164 @@
+package sheet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
+)
+
+// parser reads the cells of one column. The preview and the run share it.
+type parser struct {
+	Column
+	convention string
+	zone       *time.Location
+	unreadable fault
+	// choices maps a folded value of an enumeration to its spelling, or to ""
+	// where two fold alike.
+	choices map[string]string
+}
+
+// parsed holds a cell's value, in the field for its column's type.
+type parsed struct {
+	text   string
+	number value.Number
+	time   time.Time
+	truth  bool
+}
+
+func newParser(column Column, convention string, zone *time.Location) parser {
+	p := parser{Column: column, convention: convention, zone: zone, unreadable: unreadable(&column, convention)}
+	if column.Type == TypeEnum {
+		p.choices = map[string]string{}
+		for _, choice := range column.Enum {
+			key := choiceKey(choice)
+			if _, taken := p.choices[key]; taken {
+				choice = ""
+			}
+			p.choices[key] = choice
+		}
+	}
+	return p
+}
+
+// choiceKey ignores case, accents and the spacing of words. Other signs count,
+// since "A+" is not "A-", and "1.5" is not "15".
+func choiceKey(text string) string {
+	signs := strings.Map(func(r rune) rune {
+		if r < '\x7F' && !strings.ContainsRune(" _", r) && (r|0x20 < 'a' || r|0x20 > 'z') || r == '−' {
+			return r
+		}
+		return -1
+	}, text)
+	return value.Fold(text) + "\x00" + signs
+}
+
+// parse reads a trimmed cell into v. An empty cell leaves v alone.
+func (p *parser) parse(cell grid.Cell, v *parsed) *fault {
+	switch {
+	case cell.Text == "" && p.Required:
+		return &valueRequired
+	case cell.Text == "":
+		return nil
+	case cell.Kind == grid.Error:
+		return &errorCell
+	case cell.Kind == grid.Unsaved:
+		return &unsavedFormula
+	}
+	switch p.Type {
+	case TypeInteger, TypeDecimal:
+		return p.parseNumber(cell, v)
+	case TypeDate, TypeTimestamp:
+		return p.parseTime(cell, v)
+	case TypeBoolean:
+		var ok bool
+		if v.truth, ok = value.ParseBoolean(grid.Clean(unpadded(cell))); !ok {
+			return &p.unreadable
+		}
+		return nil
+	}
+	if strings.IndexByte(cell.Text, 0) >= 0 {
+		return &nulInText
+	}
+	if v.text = grid.Clean(cell.Text); p.Type == TypeEnum && !slices.Contains(p.Enum, v.text) {
+		if v.text = p.choices[choiceKey(grid.Clean(unpadded(cell)))]; v.text == "" {
+			return &p.unreadable
+		}
+	}
+	return nil
+}
+
+// unpadded is a cell's text without the decimals that only its format adds.
+func unpadded(cell grid.Cell) string {
+	if cell.Kind == grid.Number {
+		return value.TrimFraction(cell.Text)
+	}
+	return cell.Text
+}
+
+func (p *parser) parseNumber(cell grid.Cell, v *parsed) *fault {
+	mark := p.convention[0]
+	switch cell.Kind {
+	case grid.Number:
+		mark = '.'
+	case grid.Date:
+		return &dateForNumber
+	}
+	var ok bool
+	if v.number, ok = value.ParseNumber(unpadded(cell), mark); !ok {
+		return &p.unreadable
+	}
+	if p.Type == TypeInteger && !v.number.Whole() {
+		return &notWhole
+	}
+	return nil
+}
+
+func (p *parser) parseTime(cell grid.Cell, v *parsed) *fault {
+	moment, ok := value.ParseMoment(cell.Text, p.convention)
+	switch {
+	case !ok && (cell.Kind == grid.Number || value.AllDigits(cell.Text)):
+		return &numberForDate
+	case !ok:
+		return &p.unreadable
+	case p.Type == TypeTimestamp:
+		if v.time, ok = moment.In(p.zone); !ok {
+			return &skippedTime
+		}
+	case moment.Zoned && moment.Clock != 0:
+		return &instantForDate
+	default:
+		v.time = moment.Date()
+	}
+	return nil
+}
+
+// format writes a parsed value the way that programs do.
+func (p *parser) format(v *parsed) string {
+	switch p.Type {
+	case TypeInteger, TypeDecimal:
+		return v.number.Decimal().String()
+	case TypeDate:
+		return v.time.Format(time.DateOnly)
+	case TypeTimestamp:
+		return v.time.Format(time.RFC3339Nano)
+	case TypeBoolean:
+		return strconv.FormatBool(v.truth)
+	}
+	return v.text
+}
+
+// readsSomehow tells whether a cell is of its column's type under any convention.
+func readsSomehow(column Column, cell grid.Cell) bool {
+	q := decimalMark
+	if isTemporal(column.Type) {
+		q = dateOrder
+	}
+	return slices.ContainsFunc([]string{q.first, q.second}, func(convention string) bool {
+		p := newParser(column, convention, time.UTC)
+		return p.parse(cell, new(parsed)) == nil
+	})
+}

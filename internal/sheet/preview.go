@@ -1,0 +1,119 @@
+package sheet
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// PreviewResult shows how a file would be read. Its slices and maps are never nil.
+type PreviewResult struct {
+	// Options are those given, with the format, delimiter, sheet and header row
+	// that were found. A launch with them reads the file in the same way.
+	Options tasks.FileOptions `json:"options"`
+	Sheets  []string          `json:"sheets"`
+	// Headers has an entry for each column of the file, empty where it has no title.
+	Headers []string `json:"headers"`
+	// Mapping gives the position, counted from 1, of each column that is read.
+	Mapping map[string]int `json:"mapping"`
+	// Notes say what was settled.
+	Notes []tasks.Text `json:"notes"`
+	// Total counts the file's data rows.
+	Total int64        `json:"total"`
+	Rows  []PreviewRow `json:"rows"`
+	// Problem is why the file would be refused with these options. Total is then 0, and Rows is empty.
+	Problem *tasks.Failure `json:"problem"`
+}
+
+// PreviewRow is a row as it would be read.
+type PreviewRow struct {
+	Row int64 `json:"row"`
+	// Values has each column that is read: nil for an empty cell, and the cell
+	// as written for one that cannot be read.
+	Values map[string]*string `json:"values"`
+	Error  *tasks.RowError    `json:"error"`
+}
+
+// incurable holds the codes of the failures that no option helps with.
+var incurable = map[string]bool{
+	"invalid_option": true, "invalid_time_zone": true, "file_too_large": true, "unsupported_format": true,
+	"encrypted_file": true, "damaged_workbook": true, "workbook_too_large": true,
+}
+
+// Preview scans a whole file, as a run does, and shows its first rows. A
+// failure that options may cure is in the result, beside what was learnt.
+func Preview(ctx context.Context, source Source, request Request, rows int) (*PreviewResult, error) {
+	s := newScan(request, io.Discard)
+	s.sample = make([]grid.Row, 0, max(rows, 0))
+	err := s.run(ctx, source, math.MaxInt64)
+	if err == nil {
+		err = s.conclude()
+	}
+	result := s.learnt()
+	if err != nil {
+		if result.Problem = asFailure(err); result.Problem == nil || incurable[result.Problem.Code] {
+			return nil, err
+		}
+		return result, nil
+	}
+	decoder, err := newDecoder(request.Columns, &s.plan)
+	if err != nil {
+		return nil, err
+	}
+	result.Total = s.plan.Rows
+	for i, row := range s.sample {
+		record := s.plan.record(row, int64(i), make([]grid.Cell, len(s.plan.Columns)))
+		result.Rows = append(result.Rows, decoder.preview(&record))
+	}
+	return result, nil
+}
+
+func (s *scan) learnt() *PreviewResult {
+	result := &PreviewResult{
+		Options: s.Options,
+		Sheets:  append([]string{}, s.sheets...),
+		Headers: append([]string{}, s.plan.Header...),
+		Mapping: map[string]int{},
+		Notes:   append([]tasks.Text{}, s.plan.Notes...),
+		Rows:    []PreviewRow{},
+	}
+	options := &result.Options
+	options.Format = cmp.Or(s.plan.FileFormat, options.Format)
+	options.Delimiter = cmp.Or(s.plan.Delimiter, options.Delimiter)
+	options.Sheet = cmp.Or(s.plan.Sheet, options.Sheet)
+	// A row that supplies no column is only a guess at the header, and must not come back as an option.
+	if s.plan.Columns != nil {
+		options.HeaderRow = s.headerRow
+	}
+	if s.headerRow != nil && *s.headerRow == 0 {
+		clear(result.Headers)
+	}
+	for _, column := range s.plan.Columns {
+		result.Mapping[column.Name] = column.Position
+	}
+	return result
+}
+
+func (d *Decoder) preview(record *Record) PreviewRow {
+	row := PreviewRow{Row: record.Row, Values: make(map[string]*string, len(record.cells))}
+	if record.fault != nil {
+		row.Error = d.reject(record, -1, record.fault)
+	}
+	for i, cell := range record.cells {
+		p, text := &d.parsers[i], cell.Text
+		switch f := p.parse(cell, &d.value); {
+		case f != nil && row.Error == nil:
+			row.Error = d.reject(record, i, f)
+		case f == nil && text != "":
+			text = p.format(&d.value)
+		}
+		if row.Values[p.Name] = nil; text != "" {
+			row.Values[p.Name] = new(storable(text, maxMessage))
+		}
+	}
+	return row
+}

@@ -1,0 +1,114 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+)
+
+// Record is a data row of a file.
+type Record struct {
+	// Row is the number that a spreadsheet shows.
+	Row int64
+	// Continues says that the row is in the same group as the one before.
+	Continues bool
+	// At is where reading gives this record again. Reading can resume there
+	// unless the record Continues.
+	At Position
+
+	// cells has one for each of the plan's columns.
+	cells []grid.Cell
+	// fault is set where the row as a whole cannot be taken.
+	fault *fault
+}
+
+// slabRows is how many rows share an allocation.
+const slabRows = 128
+
+// Reader yields the records of a scanned file.
+type Reader struct {
+	plan   *Plan
+	rows   grid.Reader
+	at     Position
+	groups grouper
+	slab   []grid.Cell
+}
+
+// Reader reads from r, which is the source, or the spool if Spooled, opened at at.Offset.
+func (p *Plan) Reader(r io.Reader, at Position) *Reader {
+	return &Reader{plan: p, rows: p.rows(r, at), at: at}
+}
+
+// Position is the place after the last record that Next returned.
+func (r *Reader) Position() Position { return r.at }
+
+// Next returns io.EOF only after the plan's last row. Records stay valid after later calls.
+func (r *Reader) Next() (Record, error) {
+	p := r.plan
+	for r.at.Index < p.Rows {
+		row, err := r.rows.Next()
+		if err != nil {
+			return Record{}, rereadError(err)
+		}
+		if p.blank(row.Cells) {
+			continue
+		}
+		if len(r.slab) < len(p.Columns) {
+			r.slab = make([]grid.Cell, len(p.Columns)*int(min(slabRows, p.Rows-r.at.Index)))
+		}
+		record := p.record(row, r.at.Index, r.slab[:len(p.Columns)])
+		record.Continues = r.groups.continues(p, row.Cells)
+		r.slab = r.slab[len(p.Columns):]
+		r.at = Position{Offset: row.End, Row: row.Number + 1, Index: r.at.Index + 1}
+		return record, nil
+	}
+	return Record{}, io.EOF
+}
+
+// record picks a row's cells into the given space.
+func (p *Plan) record(row grid.Row, index int64, cells []grid.Cell) Record {
+	for i := range cells {
+		cells[i] = p.cell(row.Cells, p.Columns[i].Position)
+	}
+	record := Record{Row: row.Number, At: Position{Offset: row.Offset, Row: row.Number, Index: index}, cells: cells}
+	switch {
+	case p.tooLong(row.Cells):
+		record.fault = &tooManyCells
+	case row.Number == p.TotalsRow:
+		record.fault = &totalsRow
+	case p.repeatsHeader(cells):
+		record.fault = &repeatedHeader
+	}
+	return record
+}
+
+// repeatsHeader finds the header again among the rows, as in files that were
+// pasted together. One column alone may equal its header by chance.
+func (p *Plan) repeatsHeader(cells []grid.Cell) bool {
+	several := false
+	for i, cell := range cells {
+		position := p.Columns[i].Position
+		if cell.Text != p.Header[position-1] {
+			return false
+		}
+		several = several || position != p.Columns[0].Position
+	}
+	return several
+}
+
+// rereadError reports a fault in a file that Scan found sound. It is the
+// store's and not the user's, so it is neither io.EOF nor a Failure.
+func rereadError(err error) error {
+	if failure := asFailure(err); failure != nil {
+		return fmt.Errorf("the stored file differs from the one that was scanned (%s)", failure.Code)
+	}
+	if isEnd(err) {
+		return fmt.Errorf("the stored file has fewer rows than the one that was scanned: %w", io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
+// isEnd tells the end of a stream from a broken connection that wraps io.EOF.
+func isEnd(err error) bool { return errors.Is(err, io.EOF) && errors.Unwrap(err) == nil }

@@ -1,0 +1,233 @@
+package sheet
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/xlsx"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Scan makes the one pass over a file that checks its structure, settles how to
+// read it and counts its rows. It writes to spool only where the source cannot
+// be resumed by offset.
+//
+// What is wrong with the file or the options is a *tasks.Failure. Errors of the
+// source, the spool and ctx are passed on, wrapped.
+func Scan(ctx context.Context, source Source, request Request, spool io.Writer) (*Plan, error) {
+	s := newScan(request, spool)
+	if err := s.run(ctx, source, math.MaxInt64); err != nil {
+		return nil, err
+	}
+	if err := s.conclude(); err != nil {
+		return nil, err
+	}
+	plan := s.plan
+	return &plan, nil
+}
+
+// Probe checks a file's header and structure, as far as its first maxRows data
+// rows, and counts those.
+func Probe(ctx context.Context, source Source, request Request, maxRows int64) (int64, error) {
+	s := newScan(request, io.Discard)
+	if err := s.run(ctx, source, maxRows); err != nil {
+		return 0, err
+	}
+	return s.plan.Rows, nil
+}
+
+// scan is the state of one pass over a file.
+type scan struct {
+	Request
+	customs value.Customs
+	names   *nameIndex
+	plan    Plan
+
+	spool   *spoolWriter
+	closers []io.Closer
+	rows    grid.Reader
+
+	// For a workbook only.
+	worksheet *xlsx.Rows
+	sheets    []string
+	sheetNote tasks.Text
+
+	// headerRow is 0 where there is none, and nil until that is known.
+	headerRow *int
+	// owners has, for each header, the index of the column that it stands for, or -1.
+	owners []int
+	// positions has one for each column of the request, 0 where it is not read.
+	positions []int
+	surveys   []survey
+	surplus   surplus
+	groups    grouper
+	starts    *groupStarts
+	marker    marker
+	// filled tells, by index, which of the file's columns hold anything.
+	filled []bool
+	last   grid.Row
+
+	// sample gets the first rows, up to its capacity.
+	sample []grid.Row
+}
+
+func newScan(request Request, spool io.Writer) *scan {
+	request.Limits = defaultLimits(request.Limits)
+	s := &scan{Request: request, names: newNameIndex(request.Columns), spool: &spoolWriter{w: bufio.NewWriterSize(spool, 32<<10)}}
+	s.customs, _ = value.CustomsOf(request.Options.Locale)
+	s.plan.TimeZone = request.TimeZone
+	if len(request.GroupBy) > 0 {
+		s.starts = &groupStarts{seed: maphash.MakeSeed()}
+	}
+	return s
+}
+
+func (s *scan) note(text tasks.Text, args ...any) {
+	s.plan.Notes = append(s.plan.Notes, text.With(args...))
+}
+
+func (s *scan) run(ctx context.Context, source Source, maxRows int64) error {
+	defer func() {
+		for _, closer := range s.closers {
+			_ = closer.Close() // Nothing that was only read can be lost.
+		}
+	}()
+	if err := s.check(); err != nil {
+		return err
+	}
+	if err := s.open(ctx, source); err != nil {
+		return err
+	}
+	if err := s.findTable(); err != nil {
+		return s.mentionSheets(err)
+	}
+	for s.plan.Rows < maxRows {
+		row, err := s.rows.Next()
+		if err != nil {
+			if isEnd(err) {
+				break
+			}
+			return err
+		}
+		if !s.plan.blank(row.Cells) {
+			if err := s.take(row); err != nil {
+				return err
+			}
+		}
+	}
+	if s.plan.Size = source.Size; s.plan.Spooled {
+		s.plan.Size = s.spool.size
+	}
+	return s.spool.flush()
+}
+
+// mentionSheets adds to a refusal that the table may be on another sheet.
+func (s *scan) mentionSheets(err error) error {
+	if failure := asFailure(err); failure != nil && failure.Cause == nil && s.sheetNote != nil {
+		return grid.Refuse(failure.Code, tasks.Text{"en": "%s %s", "es": "%s %s", "ru": "%s %s"}, failure.Message, s.sheetNote)
+	}
+	return err
+}
+
+// take accounts for a data row.
+func (s *scan) take(row grid.Row) error {
+	p := &s.plan
+	if s.worksheet != nil && p.Report == 0 {
+		// A workbook's cells cannot shift, so what stands beside the table is a spare column.
+		if len(row.Cells) > s.Limits.MaxColumns {
+			return grid.TooManyColumns(row.Number, s.Limits.MaxColumns)
+		}
+		p.widen(len(row.Cells))
+	}
+	if !p.overflows(row.Cells) {
+		s.survey(row)
+		s.surplus.observe(p, row.Cells)
+	}
+	if !s.groups.continues(p, row.Cells) {
+		s.marker.offer(Position{Offset: row.Offset, Row: row.Number, Index: p.Rows})
+		if s.starts != nil {
+			s.starts.add(s.groups.key, row.Number)
+		}
+	}
+	if len(s.sample) < cap(s.sample) {
+		s.sample = append(s.sample, grid.Row{Number: row.Number, Cells: slices.Clone(row.Cells)})
+	}
+	s.last.Number, s.last.Cells = row.Number, append(s.last.Cells[:0], row.Cells...)
+	p.Rows++
+	return nil
+}
+
+func (s *scan) survey(row grid.Row) {
+	for i := range s.surveys {
+		s.surveys[i].observe(s.plan.cell(row.Cells, s.surveys[i].planned.Position), row.Number)
+	}
+	for len(s.filled) < len(s.plan.Header) {
+		s.filled = append(s.filled, false)
+	}
+	for i, cell := range row.Cells[:min(len(row.Cells), len(s.filled))] {
+		s.filled[i] = s.filled[i] || !cell.Blank()
+	}
+}
+
+// conclude decides what only the whole file can tell.
+func (s *scan) conclude() error {
+	p := &s.plan
+	p.Marks = s.marker.marks
+	p.Width = max(p.Width, s.surplus.tolerated(p))
+	if p.looksLikeTotals(s.last.Cells) {
+		p.TotalsRow = s.last.Number
+	}
+	s.noteColumns()
+	if s.worksheet != nil {
+		s.noteWorksheet()
+	}
+	for i := range s.surveys {
+		if err := s.settle(&s.surveys[i]); err != nil {
+			return err
+		}
+	}
+	if s.starts != nil {
+		return s.starts.check(s.GroupBy)
+	}
+	return nil
+}
+
+func (p *Plan) widen(width int) {
+	for len(p.Header) < width {
+		p.Header = append(p.Header, "")
+	}
+	p.Width = max(p.Width, width)
+}
+
+type spoolWriter struct {
+	w    *bufio.Writer
+	size int64
+}
+
+func (s *spoolWriter) Write(p []byte) (int, error) {
+	n, err := s.w.Write(p)
+	if s.size += int64(n); err != nil {
+		return n, fmt.Errorf("write the spool: %w", err)
+	}
+	return n, nil
+}
+
+func (s *spoolWriter) flush() error {
+	if err := s.w.Flush(); err != nil {
+		return fmt.Errorf("write the spool: %w", err)
+	}
+	return nil
+}
+
+func asFailure(err error) *tasks.Failure {
+	failure, _ := errors.AsType[*tasks.Failure](err)
+	return failure
+}

@@ -1,0 +1,38 @@
+package sheet
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Bounds, in bytes, on users' text that is stored or shown.
+const (
+	maxExcerpt = 80
+	maxValue   = 500
+	maxMessage = 2000
+	maxListed  = 20
+)
+
+// storable makes s fit for a Postgres text or jsonb value of about limit bytes.
+// It never keeps the chunk that s may be a part of.
+func storable(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "…"
+	}
+	return strings.Clone(strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD"))
+}
+
+// excerpt is a user's text as a message quotes it.
+func excerpt(s string) string { return storable(s, maxExcerpt) }
+
+func quoteList(items []string) string {
+	quoted := make([]string, 0, len(items))
+	for i, item := range items {
+		if i == maxListed {
+			quoted = append(quoted, "…")
+			break
+		}
+		quoted = append(quoted, strconv.Quote(excerpt(item)))
+	}
+	return strings.Join(quoted, ", ")
+}
