@@ -3,6 +3,7 @@ package dashboard
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -72,7 +73,7 @@ func Handler() http.Handler {
 			serve(w, r, name, content, "no-store")
 		}
 	})
-	return gzhttp.GzipHandler(mux)
+	return must(gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestCompression), gzhttp.MinSize(256)))(mux)
 }
 
 // readAssets returns the files by name, and a digest of them and the page.
