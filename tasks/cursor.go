@@ -6,16 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+
+	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
 
-var faultyDefinition = Text{
-	"en": "This task cannot go on, because of a fault in its code. Tell the team that runs the service.",
-	"es": "Esta tarea no puede continuar por un fallo en su código. Avise al equipo que mantiene el servicio.",
-	"ru": "Задача не может продолжаться из-за ошибки в её коде. Сообщите команде, которая поддерживает сервис.",
-}
-
 func fault(code string, cause error) error {
-	return &Failure{Code: code, Message: faultyDefinition, Cause: cause}
+	return &Failure{Code: code, Message: seam.FaultyDefinition, Cause: cause}
 }
 
 func cursorStuck(cursor json.RawMessage) error {

@@ -21,7 +21,8 @@ type Export[R, P any, C comparable] struct {
 	Policy    Policy
 
 	// Page returns up to limit rows in cursor order: those after the given
-	// cursor, or the first where it is nil. No rows ends the export.
+	// cursor, or the first where it is nil. No rows ends the export. The
+	// library keeps the slice, so return a new one each time.
 	Page func(ctx context.Context, run *Run[P], tx *Tx, after *C, limit int) ([]R, error)
 	// Cursor returns a row's place in that order. It must be unique, so a sort
 	// by date needs a struct of the date and a key, and it must survive JSON.

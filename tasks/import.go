@@ -38,6 +38,8 @@ type Import[R, P any] struct {
 	// GroupBy names the columns whose equal values make adjacent rows a group,
 	// which commits or is rejected whole. It goes with Group or Batch.
 	GroupBy []string
+	// Constraints words the rejection for a violated constraint, by its name.
+	Constraints map[string]Rejection
 
 	// Before and After run around the rows, and are made of [Step] and [Loop]
 	// calls as a process is. After can call [Tx.RejectRow].
@@ -111,6 +113,7 @@ func (d Import[R, P]) erase() (*seam.Definition, error) {
 	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(d.bind)
 	erased.Import = &seam.Import{
 		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
+		Constraints: d.Constraints,
 	}
 	return erased, d.check()
 }

@@ -29,6 +29,13 @@ var (
 // Text is a tasks.Text.
 type Text = map[string]string
 
+// FaultyDefinition is what a user reads where an owner misuses the library.
+var FaultyDefinition = Text{
+	"en": "This task cannot go on, because of a fault in its code. Tell the team that runs the service.",
+	"es": "Esta tarea no puede continuar por un fallo en su código. Avise al equipo que mantiene el servicio.",
+	"ru": "Задача не может продолжаться из-за ошибки в её коде. Сообщите команде, которая поддерживает сервис.",
+}
+
 // SnoozeError asks to run again later.
 type SnoozeError struct{ Delay time.Duration }
 
@@ -59,6 +66,7 @@ type Import struct {
 	Batched      bool
 	Atomic       bool
 	AllowsDryRun bool
+	Constraints  any // a map[string]tasks.Rejection
 }
 
 // Export is the shape of an export.

@@ -14,9 +14,7 @@ CREATE TABLE tasks.runs (
     epoch         bigint NOT NULL DEFAULT 0,
     unique_key    text,
     source_key    text,
-    launch        json NOT NULL,
     state         json NOT NULL,
-    plan          json,
     checkpoint    json,
     -- Set while a worker holds the task.
     lease_until   timestamptz,
@@ -27,7 +25,8 @@ CREATE TABLE tasks.runs (
     dispatched_at timestamptz,
     dispatch_no   bigint NOT NULL DEFAULT 0,
     expires_at    timestamptz,
-    expired       boolean NOT NULL DEFAULT false
+    -- The pause or cancel that the holder has yet to obey.
+    pending_command text NOT NULL DEFAULT ''
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 
 CREATE UNIQUE INDEX runs_unique_key ON tasks.runs (service, tenant, unique_key)

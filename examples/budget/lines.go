@@ -1,0 +1,35 @@
+package main
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/shopspring/decimal"
+)
+
+// line is a row of lines.import and of lines.export. A nil field is an empty cell.
+type line struct {
+	Code       string           `col:"code,required" alias:"cod,rubro,шифр"`
+	Name       string           `col:"name,required" alias:"descripción,название,имя"`
+	CostCenter string           `col:"cost_center" alias:"cost centre,centro de costos,centro de coste,centro,цфо"`
+	Amount     *decimal.Decimal `col:"amount" alias:"monto,importe"`
+	ValidFrom  *time.Time       `col:"valid_from,date" alias:"válido desde,desde,fecha,дата"`
+	Active     *bool            `col:"active" alias:"activa,активен,активно"`
+}
+
+// toNumeric and fromNumeric spare each amount a trip through text.
+func toNumeric(amount *decimal.Decimal) pgtype.Numeric {
+	if amount == nil {
+		return pgtype.Numeric{}
+	}
+	return pgtype.Numeric{Int: amount.Coefficient(), Exp: amount.Exponent(), Valid: true}
+}
+
+func fromNumeric(amount pgtype.Numeric) *decimal.Decimal {
+	if amount.Int == nil {
+		return nil
+	}
+	return new(decimal.NewFromBigInt(amount.Int, amount.Exp))
+}
+
+func nullIfEmpty(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }

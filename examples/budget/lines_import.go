@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+type importParams struct {
+	Mode     string `json:"mode,omitempty" jsonschema:"enum=insert,enum=upsert,default=insert"`
+	Parallel int    `json:"parallel,omitempty" jsonschema:"minimum=1,maximum=8,default=1"`
+}
+
+var (
+	unknownCenter = &tasks.Rejection{Code: "unknown_cost_center", Column: "cost_center", Message: tasks.Text{
+		"en": "The cost centre must be empty, or CC01 to CC50.",
+		"es": "El centro de costo debe estar vacío o ser de CC01 a CC50.",
+		"ru": "Центр затрат должен быть пустым или от CC01 до CC50.",
+	}}
+	codeExists = &tasks.Rejection{Code: "duplicate", Column: "code", Message: tasks.Text{
+		"en": "This code already exists.", "es": "Este código ya existe.", "ru": "Такой код уже есть.",
+	}}
+)
+
+var importLines = tasks.Import[line, importParams]{
+	Name:        "lines.import",
+	Title:       tasks.Text{"en": "Import budget lines", "es": "Importar rubros", "ru": "Импорт статей бюджета"},
+	Labels:      labels,
+	Roles:       budgetRole,
+	AllowDryRun: true,
+	Parallel:    func(p importParams) int { return p.Parallel },
+	Constraints: map[string]tasks.Rejection{"lines_amount_check": {Code: "negative_amount", Message: tasks.Text{
+		"en": "The amount cannot be negative.", "es": "El valor no puede ser negativo.", "ru": "Сумма не может быть отрицательной.",
+	}}},
+	Batch: func(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, batch *tasks.Batch[line]) error {
+		sound := make([]int, 0, len(batch.Rows))
+		for i, l := range batch.Rows {
+			if validCenter(l.CostCenter) {
+				sound = append(sound, i)
+			} else {
+				batch.Reject(i, unknownCenter)
+			}
+		}
+		source := &lineSource{actor: &run.Actor, rows: batch.Rows, picked: sound}
+		switch {
+		case run.Params.Mode == "upsert":
+			return upsertLines(ctx, tx, source)
+		case len(sound) < copyFrom:
+			return insertNewLines(ctx, tx, source, batch)
+		}
+		created, err := tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
+		tx.Count("created", created)
+		return err
+	},
+}
+
+// COPY fails whole on one existing code, and the library then narrows the batch.
+// Under this size an INSERT finds all such codes at once, which keeps a file
+// that is uploaded twice from costing one attempt a row.
+const copyFrom = 1000
+
+var lineColumns = []string{"tenant", "company", "code", "name", "cost_center", "amount", "valid_from", "active"}
+
+const insertFromArrays = `
+	INSERT INTO budget.lines AS old
+	SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::numeric[], $7::date[], $8::boolean[])`
+
+func validCenter(code string) bool {
+	return code == "" || (len(code) == 4 && code >= "CC01" && code <= "CC50" && code[3] >= '0' && code[3] <= '9')
+}
+
+func insertNewLines(ctx context.Context, tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) error {
+	rows, err := tx.Query(ctx, insertFromArrays+` ON CONFLICT DO NOTHING RETURNING code`, source.arrays()...)
+	if err != nil {
+		return err
+	}
+	created := map[string]bool{}
+	var code string
+	if _, err := pgx.ForEachRow(rows, []any{&code}, func() error { created[code] = true; return nil }); err != nil {
+		return err
+	}
+	tx.Count("created", int64(len(created)))
+	for _, i := range source.picked {
+		if !created[batch.Rows[i].Code] {
+			batch.Reject(i, codeExists)
+		}
+		// Of two rows with one code, the first went in.
+		delete(created, batch.Rows[i].Code)
+	}
+	return nil
+}
+
+// upsertLines fails on two rows with one code; the library then passes them
+// apart, so the later one wins.
+func upsertLines(ctx context.Context, tx *tasks.Tx, source *lineSource) error {
+	var created, updated int64
+	err := tx.QueryRow(ctx, `
+		WITH written AS (`+insertFromArrays+`
+			ON CONFLICT (tenant, company, code) DO UPDATE SET
+				name = excluded.name, cost_center = excluded.cost_center, amount = excluded.amount,
+				valid_from = excluded.valid_from, active = excluded.active
+			WHERE old IS DISTINCT FROM excluded
+			RETURNING xmax = 0 AS created)
+		SELECT count(*) FILTER (WHERE created), count(*) FILTER (WHERE NOT created) FROM written`,
+		source.arrays()...).Scan(&created, &updated)
+	tx.Count("created", created)
+	tx.Count("updated", updated)
+	tx.Count("skipped", int64(len(source.picked))-created-updated)
+	return err
+}
+
+// lineSource feeds the picked rows of a batch to COPY, or to a statement as arrays.
+type lineSource struct {
+	actor  *tasks.Actor
+	rows   []line
+	picked []int
+
+	next   int
+	values [8]any
+	center pgtype.Text
+	amount pgtype.Numeric
+}
+
+func (s *lineSource) Next() bool { s.next++; return s.next <= len(s.picked) }
+
+func (s *lineSource) Err() error { return nil }
+
+// Values hands out pointers, which go into an interface without an allocation.
+func (s *lineSource) Values() ([]any, error) {
+	l := &s.rows[s.picked[s.next-1]]
+	s.center, s.amount = nullIfEmpty(l.CostCenter), toNumeric(l.Amount)
+	s.values = [8]any{&s.actor.Tenant, &s.actor.Company, &l.Code, &l.Name, &s.center, &s.amount, l.ValidFrom, l.Active}
+	return s.values[:], nil
+}
+
+func (s *lineSource) arrays() []any {
+	return []any{
+		s.actor.Tenant, s.actor.Company,
+		column(s, func(l *line) string { return l.Code }),
+		column(s, func(l *line) string { return l.Name }),
+		column(s, func(l *line) pgtype.Text { return nullIfEmpty(l.CostCenter) }),
+		column(s, func(l *line) pgtype.Numeric { return toNumeric(l.Amount) }),
+		column(s, func(l *line) *time.Time { return l.ValidFrom }),
+		column(s, func(l *line) *bool { return l.Active }),
+	}
+}
+
+func column[T any](s *lineSource, field func(*line) T) []T {
+	values := make([]T, len(s.picked))
+	for n, i := range s.picked {
+		values[n] = field(&s.rows[i])
+	}
+	return values
+}

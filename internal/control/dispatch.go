@@ -1,0 +1,151 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/taskcenter-go/taskcenter/internal/engine"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+const (
+	// A tenant whose message has waited this long is let past those with more slots.
+	overtakeAfter = 250 * time.Millisecond
+	overtakeEvery = 250 * time.Millisecond
+)
+
+// Dispatcher moves ready tasks from the backlog into the queue. It is for one
+// goroutine.
+type Dispatcher struct {
+	Engine *engine.Engine
+	Queue  *Queue
+
+	nextOvertake time.Time
+}
+
+// Pass dispatches what each tenant's share and each definition's caps allow.
+func (d *Dispatcher) Pass(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, engine.ControlTimeout)
+	defer cancel()
+	e := d.Engine
+	var shares []runstore.Share
+	var chosen map[string]string
+	var messages []wire.Dispatch
+	err := runstore.InShortTx(ctx, e.Control, func(tx pgx.Tx) (err error) {
+		if err := runstore.LockDispatch(ctx, tx, e.Service.Name); err != nil {
+			return err
+		}
+		if shares, err = runstore.Shares(ctx, tx, e.Service.Name); err != nil {
+			return err
+		}
+		backlog, err := runstore.Backlog(ctx, tx, e.Service.Name, e.Config.TenantQueue)
+		if err != nil {
+			return err
+		}
+		var ids []string
+		if ids, chosen = choose(backlog, shares, e.Config.TenantQueue, e.Policy); len(ids) > 0 {
+			messages, err = runstore.MarkDispatched(ctx, tx, ids)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// After the commit, or a quick worker would take the message for a stale one.
+	for i, message := range messages {
+		policy, _ := e.Policy(chosen[message.TaskID])
+		if err := d.Queue.enqueue(ctx, chosen[message.TaskID], message, policy.Timeout); err != nil {
+			return errors.Join(err, d.takeBack(ctx, messages[i:]))
+		}
+	}
+	return d.letOvertake(ctx, shares)
+}
+
+func (d *Dispatcher) takeBack(ctx context.Context, messages []wire.Dispatch) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engine.ControlTimeout)
+	defer cancel()
+	_, err := runstore.Withdraw(ctx, d.Engine.Control, messages, 0)
+	return err
+}
+
+// choose picks tasks of the backlog, which is oldest first, and orders them so
+// that tenants take turns. It returns their ids, and each one's definition.
+func choose(backlog []runstore.Ready, shares []runstore.Share, tenantQueue int, policyOf func(string) (tasks.Policy, bool)) ([]string, map[string]string) {
+	type line struct{ tenant, definition string }
+	queued, ofDefinition, ofLine := map[string]int{}, map[string]int{}, map[line]int{}
+	for _, share := range shares {
+		queued[share.Tenant] += share.Queued
+		ofDefinition[share.Definition] += share.Held + share.Queued
+		ofLine[line{share.Tenant, share.Definition}] += share.Held + share.Queued
+	}
+	// Round n has each tenant's nth task in the queue.
+	rounds := make([][]runstore.Ready, tenantQueue)
+	for _, task := range backlog {
+		policy, known := policyOf(task.Definition)
+		own := line{task.Tenant, task.Definition}
+		if known && queued[task.Tenant] < tenantQueue && !atCap(ofLine[own], policy.MaxRunningPerTenant) && !atCap(ofDefinition[task.Definition], policy.MaxRunning) {
+			rounds[queued[task.Tenant]] = append(rounds[queued[task.Tenant]], task)
+			queued[task.Tenant]++
+			ofLine[own]++
+			ofDefinition[task.Definition]++
+		}
+	}
+	var ids []string
+	definitions := map[string]string{}
+	for _, round := range rounds {
+		for _, task := range round {
+			ids, definitions[task.TaskID] = append(ids, task.TaskID), task.Definition
+		}
+	}
+	return ids, definitions
+}
+
+func atCap(count, limit int) bool { return limit > 0 && count >= limit }
+
+// letOvertake sends a tenant's messages to the back of the queue where they
+// stand before that of a tenant with fewer slots.
+func (d *Dispatcher) letOvertake(ctx context.Context, shares []runstore.Share) error {
+	if time.Now().Before(d.nextOvertake) {
+		return nil
+	}
+	e := d.Engine
+	for tenant, age := range overtaken(shares) {
+		d.nextOvertake = time.Now().Add(overtakeEvery)
+		ahead, err := runstore.Queued(ctx, e.Control, e.Service.Name, tenant, age, e.Config.TenantQueue)
+		if err != nil {
+			return err
+		}
+		if _, err := runstore.Withdraw(ctx, e.Control, ahead, 0); err != nil {
+			return err
+		}
+		e.BacklogChanged.Raise()
+	}
+	return nil
+}
+
+// overtaken gives, for each tenant that has to let another past, the age beyond
+// which its messages stand in the way.
+func overtaken(shares []runstore.Share) map[string]time.Duration {
+	slots, waited := map[string]int{}, map[string]time.Duration{}
+	for _, share := range shares {
+		slots[share.Tenant] += share.Held
+		waited[share.Tenant] = max(waited[share.Tenant], share.Waited)
+	}
+	ages := map[string]time.Duration{}
+	for rich, held := range slots {
+		if held == 0 {
+			continue
+		}
+		for poor, wait := range waited {
+			if age, set := ages[rich]; slots[poor] < held && wait >= overtakeAfter && waited[rich] > wait && (!set || wait < age) {
+				ages[rich] = wait
+			}
+		}
+	}
+	return ages
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Accept applies the center's unanswered commands for one task, in order. Small
+// work is started, and goes on after Accept returns.
+func (e *Engine) Accept(ctx context.Context, commands []wire.Command) error {
+	for i, command := range commands {
+		if uuid.Validate(command.ID) != nil || uuid.Validate(command.TaskID) != nil {
+			return errors.New("a command has a malformed id")
+		}
+		var err error
+		if command.Command == tasks.CommandLaunch && command.Launch != nil {
+			cancelled := slices.ContainsFunc(commands[i:], func(c wire.Command) bool { return c.Command == tasks.CommandCancel })
+			if e.definitions[command.Launch.Definition] == nil && !cancelled {
+				// The center repeats it, and a worker of a newer build takes it.
+				return nil
+			}
+			err = e.acceptLaunch(ctx, command, cancelled)
+		} else {
+			_, err = e.Command(ctx, command)
+		}
+		if err != nil && !isRefusal(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) acceptLaunch(ctx context.Context, command wire.Command, cancelled bool) error {
+	if known, err := runstore.Known(ctx, e.Control, command.TaskID); err != nil || known {
+		if err != nil {
+			return err
+		}
+		return e.answerLaunchAgain(ctx, command)
+	}
+
+	run, start, release := e.newRun(command), startHeld, func() {}
+	defer func() { release() }()
+	var err error
+	if !cancelled || e.definitions[run.Definition] != nil {
+		err = e.admit(ctx, e.Control, run)
+	}
+	if err == nil && !cancelled {
+		start, release, err = e.chooseStart(ctx, run)
+	}
+	var ed *edit
+	if err == nil {
+		ed, err = e.insert(ctx, e.Control, run, start)
+	}
+	if refusal, ok := errors.AsType[*tasks.Refusal](err); ok {
+		if !storable(run.Actor.Tenant) || len(run.Actor.Tenant) > maxTenantBytes {
+			return e.answerAlone(ctx, command, refusal)
+		}
+		run.Refused, start = refusal, startHeld
+		ed, err = e.insert(ctx, e.Control, run, start)
+	}
+	if errors.Is(err, errNoChange) {
+		// Another worker took the same launch, and answers it.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	ed.announce()
+	if start == startInline {
+		done := release
+		release = func() {}
+		go func() {
+			defer done()
+			e.runInline(context.WithoutCancel(ctx), ed.Run)
+		}()
+	}
+	return nil
+}
+
+func (e *Engine) answerLaunchAgain(ctx context.Context, command wire.Command) error {
+	run, err := e.load(ctx, e.Control, command.TaskID)
+	if errors.Is(err, runstore.ErrNotFound) {
+		return e.answerAlone(ctx, command, notFound())
+	}
+	if err != nil {
+		return err
+	}
+	_, err = e.updateNow(ctx, run, func(ed *edit) error {
+		ed.event.Answers = []wire.Answer{launchAnswer(ed.Run, false)}
+		return nil
+	})
+	return err
+}

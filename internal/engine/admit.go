@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/taskcenter-go/taskcenter/internal/params"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+const (
+	maxSubjectBytes = 1000
+	maxTenantBytes  = 1000
+)
+
+// newRun is the run that a launch would create.
+func (e *Engine) newRun(command wire.Command) *runstore.Run {
+	launch := command.Launch
+	run := &runstore.Run{
+		Task: tasks.Task{
+			ID: command.TaskID, Service: e.Service.Name, Definition: launch.Definition, Kind: launch.Kind,
+			Title: tasks.Text{"en": launch.Definition}, Subject: launch.Subject, Actor: command.By, Params: launch.Params,
+			Options: launch.Options, Source: launch.Source, Link: launch.Link, RequestID: launch.RequestID,
+			Status: tasks.StatusPending, CreatedAt: command.RequestedAt.UTC(),
+		},
+		Retention: e.Config.Retention,
+	}
+	run.TraceParent, run.TraceID = ensureTrace(launch.TraceParent)
+	if def := e.definitions[launch.Definition]; def != nil {
+		run.Kind, run.Title, run.Retention = def.entry.Kind, def.entry.Title, def.policy.Retention
+		run.Pausable = def.entry.Pausable && !launch.Options.DryRun
+		run.AtMostOnce = def.Process != nil && def.Process.AtMostOnce
+	}
+	if run.Kind != tasks.KindProcess {
+		run.Options.Locale = cmp.Or(run.Options.Locale, run.Actor.Locale)
+	}
+	return run
+}
+
+// admit checks a launch, and gives the run its unique key. Its error is a
+// *tasks.Refusal where the answer is no.
+func (e *Engine) admit(ctx context.Context, db runstore.RowQuerier, run *runstore.Run) error {
+	def := e.definitions[run.Definition]
+	if def == nil {
+		return &tasks.Refusal{Reason: tasks.ErrNotFound, Code: "unknown_definition", Message: noSuchDefinition.With(e.Service.Name, run.Definition)}
+	}
+	if refusal := checkShape(def, run); refusal != nil {
+		return refusal
+	}
+	if refusal := params.Validate(def.entry.ParamsSchema, run.Params); refusal != nil {
+		return refusal
+	}
+	err := recovering(func() error {
+		handlers, err := def.Bind(run.Task, nil)
+		if err != nil {
+			return paramsRefusal(err)
+		}
+		if handlers.UniqueKey != "" {
+			run.UniqueKey = digest(handlers.UniqueKey)
+		}
+		return nil
+	})
+	if err == nil && run.Link != nil {
+		err = e.checkLink(ctx, db, def, run)
+	}
+	if err != nil {
+		return err
+	}
+	refusal, err := e.authorize(ctx, tasks.Request{Command: tasks.CommandLaunch, By: run.Actor, Task: run.Task})
+	if refusal != nil {
+		return refusal
+	}
+	return err
+}
+
+func paramsRefusal(err error) *tasks.Refusal {
+	if failure, ok := errors.AsType[*tasks.Failure](err); ok {
+		return invalid(cmp.Or(failure.Code, "invalid_params"), bounded(failure.Message))
+	}
+	return params.Invalid(err.Error())
+}
+
+func checkShape(def *definition, run *runstore.Run) *tasks.Refusal {
+	tenant, isImport := run.Actor.Tenant, def.Import != nil
+	switch {
+	case tenant == "" || run.Actor.ID == "" || len(tenant) > maxTenantBytes || !storable(tenant):
+		return invalid("invalid_actor", badActor)
+	case len(run.Subject) > maxSubjectBytes:
+		return invalid("invalid_subject", longSubject.With(maxSubjectBytes))
+	case isImport && run.Source == nil:
+		return invalid("file_missing", fileMissing)
+	case !isImport && (run.Source != nil || run.Link != nil):
+		return invalid("file_unexpected", fileUnexpected)
+	case run.Options.DryRun && !def.entry.AllowsDryRun:
+		return invalid("dry_run_unsupported", noDryRun)
+	}
+	if _, err := time.LoadLocation(run.Actor.TimeZone); err != nil && def.Process == nil {
+		return invalid("invalid_time_zone", badTimeZone.With(run.Actor.TimeZone))
+	}
+	if failure := sheet.CheckOptions(run.Options); failure != nil {
+		return invalid(failure.Code, failure.Message)
+	}
+	return nil
+}
+
+func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
+
+func (e *Engine) checkLink(ctx context.Context, db runstore.RowQuerier, def *definition, run *runstore.Run) error {
+	earlier, err := e.find(ctx, db, run.Link.TaskID, run.Actor)
+	kind := run.Link.Kind
+	if errors.Is(err, tasks.ErrNotFound) && kind == tasks.LinkCorrection {
+		// A correction needs nothing of the earlier task, which may have expired.
+		return nil
+	}
+	switch {
+	case err != nil:
+		return err
+	case earlier.Definition != run.Definition:
+		return invalid("invalid_link", linkToOther)
+	case kind == tasks.LinkCorrection:
+		return nil
+	case earlier.Expired:
+		return conflict("expired", expiredTask.With(statusNames[earlier.Status]))
+	case kind == tasks.LinkForReal && earlier.Options.DryRun:
+		return nil
+	case kind != tasks.LinkRepair:
+		return invalid("invalid_link", notADryRun)
+	case !earlier.Status.Ended() || earlier.Progress.Rejected == 0 || earlier.Options.DryRun || def.Import.Atomic:
+		return conflict("nothing_to_repair", nothingToRepair)
+	}
+	return nil
+}
+
+// insert stores a launch, refused or not, with the event that answers it. Its
+// error is a *tasks.Refusal where the unique key is taken, and errNoChange where
+// the id is.
+func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (*edit, error) {
+	for {
+		ed := e.newEdit(run.Clone())
+		ed.logState(slog.LevelInfo, launchedBy.With(cmp.Or(run.Actor.Name, run.Actor.ID)))
+		ed.event.Answers = []wire.Answer{launchAnswer(run, start == startInline)}
+		switch {
+		case run.Refused != nil:
+			ed.fail(&tasks.Failure{Code: run.Refused.Code, Message: run.Refused.Message})
+		case start == startQueued:
+			ed.requeue(0)
+		default:
+			// The queue takes over if this process dies before it gets to the task.
+			ed.requeue(2 * ControlTimeout)
+		}
+		if err := ed.seal(ctx); err != nil {
+			return nil, err
+		}
+		inserted, err := runstore.Insert(ctx, db, ed.Run, ed.Change)
+		if err != nil || inserted {
+			return ed, err
+		}
+		if known, err := runstore.Known(ctx, db, run.ID); err != nil || known {
+			return nil, cmp.Or(err, errNoChange)
+		}
+		refusal, err := e.keyTaken(ctx, db, run, run.Actor)
+		if refusal != nil {
+			return nil, refusal
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func launchAnswer(run *runstore.Run, inline bool) wire.Answer {
+	answer := newAnswer(wire.Command{ID: run.ID, Command: tasks.CommandLaunch, By: run.Actor, RequestedAt: run.CreatedAt})
+	answer.Refusal, answer.Inline = run.Refused, inline
+	return answer
+}
+
+// digest is a short, unambiguous stand-in for its parts.
+func digest(parts ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(parts) //nolint:errchkjson // Callers pass only what has been JSON before.
+	return hex.EncodeToString(hash.Sum(nil))
+}

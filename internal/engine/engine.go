@@ -1,0 +1,200 @@
+// Package engine launches, claims and runs tasks, and applies commands to them.
+// It knows Postgres and files, and nothing of Redis: whoever owns an Engine
+// carries its events away and tells it which task to run.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/taskcenter-go/taskcenter/db"
+	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/settings"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+const (
+	// ControlTimeout bounds a bookkeeping call, so that a frozen process's row
+	// lock or a dead connection cannot hold up a loop.
+	ControlTimeout = 5 * time.Second
+	controlConns   = 8
+)
+
+// Engine runs one service's tasks.
+type Engine struct {
+	Config  tasks.Config
+	Service tasks.Service
+	Logger  *slog.Logger
+	// Control is for leases, commands and the relay. Handlers never get its
+	// connections, so they cannot use them up.
+	Control *pgxpool.Pool
+	Metrics *Metrics
+	// These are raised after a commit that added to the outbox, that made a task
+	// ready or freed a slot, and that ended a task.
+	EventAdded, BacklogChanged, TaskEnded loop.Signal
+	// Intercept, where a test sets it, is called around each checkpoint's
+	// commit. An error interrupts the task there, at no cost to it.
+	Intercept func(committed bool) error
+
+	definitions map[string]*definition
+	expireAt    *time.Time
+	work        *pgxpool.Pool
+	files       blob.Store
+	inlineSlots chan struct{}
+	// suspectSlot is held by the one task here that may be killing its workers.
+	suspectSlot chan struct{}
+	shares      atomic.Pointer[[]runstore.Share]
+	watchNow    loop.Signal
+	// blindUntil delays takeovers after this process lost sight of Postgres.
+	blindUntil atomic.Int64
+
+	mu       sync.Mutex
+	attempts map[runstore.Claim]*attempt
+	draining bool
+	running  sync.WaitGroup
+
+	stopLoops context.CancelFunc
+	loops     sync.WaitGroup
+}
+
+// New checks the service and the configuration, connects and migrates.
+func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Engine, error) {
+	if err := settings.Fill(&config); err != nil {
+		return nil, err
+	}
+	if config.Logger == nil {
+		config.Logger = slog.Default()
+	}
+	definitions, err := register(service, config)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{
+		Config: config, Service: service, Logger: config.Logger.With("service", service.Name), Metrics: newMetrics(service.Name),
+		EventAdded: loop.NewSignal(), BacklogChanged: loop.NewSignal(), TaskEnded: loop.NewSignal(), watchNow: loop.NewSignal(),
+		definitions: definitions, attempts: map[runstore.Claim]*attempt{},
+		inlineSlots: make(chan struct{}, config.InlineConcurrency), suspectSlot: make(chan struct{}, 1),
+	}
+	if e.expireAt, err = parseExpireAt(config.ExpireAt); err != nil {
+		return nil, err
+	}
+	if err := e.connect(ctx); err != nil {
+		e.disconnect()
+		return nil, err
+	}
+	ctx, e.stopLoops = context.WithCancel(context.WithoutCancel(ctx))
+	e.loops.Go(func() {
+		loop.Loop{Name: "lease renewal", Logger: e.Logger, Every: config.Lease / 15}.Run(ctx, e.renewLeases)
+	})
+	e.loops.Go(func() {
+		loop.Loop{Name: "task watch", Logger: e.Logger, Every: watchEvery, Wake: e.watchNow}.Run(ctx, e.watch)
+	})
+	return e, nil
+}
+
+func (e *Engine) connect(ctx context.Context) (err error) {
+	config := e.Config
+	if config.DatabaseURL == "" {
+		return errors.New("TASKS_DATABASE_URL is not set; give a URL such as postgres://user@127.0.0.1/app")
+	}
+	if e.files, err = blob.Open(ctx, config.BlobURL); err != nil {
+		return err
+	}
+	work, err := pgxpool.ParseConfig(config.DatabaseURL)
+	if err != nil {
+		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
+	}
+	if work.ConnConfig.ConnectTimeout == 0 {
+		work.ConnConfig.ConnectTimeout = ControlTimeout
+	}
+	control := work.Copy()
+	control.MaxConns = controlConns
+	// An atomic import takes two connections, and the owner's hooks another two.
+	work.MaxConns = int32((config.Concurrency+config.InlineConcurrency)*max(config.MaxRanges, 2) + 2) //nolint:gosec // Small settings.
+	if config.ConfigurePool != nil {
+		config.ConfigurePool(work)
+	}
+	if e.Control, err = pgxpool.NewWithConfig(ctx, control); err != nil {
+		return err
+	}
+	if e.work, err = pgxpool.NewWithConfig(ctx, work); err != nil {
+		return err
+	}
+	if config.SkipMigrations {
+		return nil
+	}
+	return db.MigrateTasks(ctx, e.Control)
+}
+
+func (e *Engine) disconnect() {
+	if e.work != nil {
+		// Close waits for every connection, and an abandoned handler keeps its own.
+		closed := make(chan struct{})
+		go func() { e.work.Close(); close(closed) }()
+		select {
+		case <-closed:
+		case <-time.After(ControlTimeout):
+		}
+	}
+	if e.Control != nil {
+		e.Control.Close()
+	}
+}
+
+// Drain refuses further claims, has each running task commit its batch and hand
+// itself back, and returns when all have.
+func (e *Engine) Drain() {
+	e.mu.Lock()
+	e.draining = true
+	e.mu.Unlock()
+	for _, a := range e.held() {
+		a.stopSoon(errDrained)
+	}
+	impatience := time.AfterFunc(e.Config.DrainTimeout, func() {
+		for _, a := range e.held() {
+			a.stopNow(errDrained)
+		}
+	})
+	defer impatience.Stop()
+	e.running.Wait()
+}
+
+// Close drains, then disconnects.
+func (e *Engine) Close() {
+	e.Drain()
+	e.stopLoops()
+	e.loops.Wait()
+	e.disconnect()
+}
+
+// Running counts the tasks that this engine holds.
+func (e *Engine) Running() int { return len(e.held()) }
+
+func (e *Engine) held() []*attempt {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	held := make([]*attempt, 0, len(e.attempts))
+	for _, a := range e.attempts {
+		held = append(held, a)
+	}
+	return held
+}
+
+func (e *Engine) isDraining() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.draining
+}
+
+func (e *Engine) load(ctx context.Context, db runstore.RowQuerier, id string) (*runstore.Run, error) {
+	return runstore.Load(ctx, db, e.Service.Name, id)
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// keyColumns finds the "(a, b)=" in the detail of a key's violation, in any language.
+var keyColumns = regexp.MustCompile(`\(([^()]+)\)=\(`)
+
+// isRowFault reports whether err is about the rows, rather than the task.
+func isRowFault(err error) bool {
+	if _, fails := errors.AsType[*tasks.Failure](err); fails || isInterruption(err) {
+		return false
+	}
+	_, rejects := errors.AsType[*tasks.Rejection](err)
+	return rejects || hasState(err, "22", "23")
+}
+
+func asRejection(reason error) tasks.Rejection {
+	rejection := tasks.Rejection{Message: rowRejected}
+	if given, ok := errors.AsType[*tasks.Rejection](reason); ok {
+		rejection = *given
+	} else if reason != nil {
+		rejection.Message = tasks.Text{"en": reason.Error()}
+	}
+	rejection.Code = cmp.Or(rejection.Code, "rejected")
+	if len(rejection.Message) == 0 {
+		rejection.Message = rowRejected
+	}
+	return rejection
+}
+
+func (l *lane) explain(record *sheet.Record, reason error) tasks.RowError {
+	_, worded := errors.AsType[*tasks.Rejection](reason)
+	if violation, ok := errors.AsType[*pgconn.PgError](reason); ok && !worded {
+		reason = l.def.wordViolation(violation)
+	}
+	rejection := asRejection(reason)
+	return l.decoder.Explain(record, rejection.Column, rejection.Code, rejection.Message)
+}
+
+// wordViolation puts a database error in a user's words. Postgres's own text
+// stays out: it quotes SQL names and the row's values.
+func (d *definition) wordViolation(violation *pgconn.PgError) *tasks.Rejection {
+	rejection := tasks.Rejection{Code: "invalid_value", Column: d.blamedColumn(violation), Message: valueRefused}
+	switch violation.Code {
+	case "23505", "23P01":
+		rejection.Code, rejection.Message = "duplicate", duplicateRow
+	case "23503":
+		rejection.Code, rejection.Message = "missing_reference", missingReference
+	case "23502":
+		rejection.Code, rejection.Message = "required", valueRequired
+	case "23514":
+		rejection.Code, rejection.Message = "check_failed", checkFailed.With(violation.ConstraintName)
+	case "22001":
+		rejection.Code, rejection.Message = "too_long", valueTooLong
+	case "22003", "22008":
+		rejection.Code, rejection.Message = "out_of_range", valueOutOfRange
+	}
+	// The text of a RAISE is the owner's own.
+	if violation.Routine == "exec_stmt_raise" {
+		rejection.Message = tasks.Text{"en": violation.Message}
+	}
+	if worded, ok := seam.As[map[string]tasks.Rejection](d.Import.Constraints)[violation.ConstraintName]; ok {
+		rejection.Code, rejection.Column = cmp.Or(worded.Code, rejection.Code), cmp.Or(worded.Column, rejection.Column)
+		if len(worded.Message) > 0 {
+			rejection.Message = worded.Message
+		}
+	}
+	return &rejection
+}
+
+// blamedColumn finds the file's column where the table's has the same name.
+func (d *definition) blamedColumn(violation *pgconn.PgError) string {
+	named := []string{violation.ColumnName}
+	if key := keyColumns.FindStringSubmatch(violation.Detail); key != nil {
+		named = append(named, strings.Split(strings.ReplaceAll(key[1], `"`, ""), ", ")...)
+	}
+	// Postgres names a column's check <table>_<column>_check.
+	named = append(named, strings.TrimSuffix(strings.TrimPrefix(violation.ConstraintName, violation.TableName+"_"), "_check"))
+	if i := slices.IndexFunc(named, d.hasColumn); i >= 0 {
+		return named[i]
+	}
+	return ""
+}

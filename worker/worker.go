@@ -1,0 +1,156 @@
+// Package worker runs an owner service's tasks.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/taskcenter-go/taskcenter/internal/bus"
+	"github.com/taskcenter-go/taskcenter/internal/control"
+	"github.com/taskcenter-go/taskcenter/internal/engine"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+const (
+	// Tasks launched in an owner's transaction, and those whose delay is over,
+	// are found by polling.
+	pollEvery = 400 * time.Millisecond
+	// Under load, dispatching waits this long for more to do in one pass.
+	dispatchGather = 15 * time.Millisecond
+	recoverEvery   = time.Second
+	expireEvery    = time.Minute
+)
+
+// Worker runs the tasks of one service. Any number may run at once, with no leader.
+type Worker struct {
+	id      string
+	started time.Time
+	engine  *engine.Engine
+	bus     *bus.Bus
+	// redis is asynq's: blocked stream reads must not starve its heartbeat.
+	redis *redis.Client
+}
+
+// Run is [New] followed by [Worker.Run].
+func Run(ctx context.Context, config tasks.Config, service tasks.Service) error {
+	w, err := New(ctx, config, service)
+	if err != nil {
+		return err
+	}
+	return w.Run(ctx)
+}
+
+// New checks the service's definitions and the configuration, connects to
+// Postgres, and migrates schema tasks. Run releases what it takes.
+func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Worker, error) {
+	e, err := engine.New(ctx, config, service)
+	if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	w := &Worker{id: fmt.Sprintf("%s:%d:%.8s", host, os.Getpid(), uuid.NewString()), started: time.Now().UTC(), engine: e}
+	if w.bus, err = bus.Open(e.Config.RedisURL); err == nil {
+		w.redis, err = bus.NewClient(e.Config.RedisURL)
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Run works until ctx ends. It then lets each task commit its batch, hands the
+// tasks back for other workers to go on with, and disconnects. It rides out
+// outages of Postgres, Redis and the object store. Call it once.
+func (w *Worker) Run(ctx context.Context) error {
+	e := w.engine
+	defer func() {
+		e.Close()
+		_ = w.bus.Close()
+		_ = w.redis.Close()
+	}()
+	stopMetrics, err := serveMetrics(ctx, e)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	server, err := startServer(w.redis, e)
+	if err != nil {
+		return err
+	}
+	relay := control.Relay{Pool: e.Control, Bus: w.bus, Service: e.Service.Name}
+	sweeper := control.Sweeper{Engine: e, Queue: control.NewQueue(w.redis, e.Service.Name), Relay: relay}
+
+	// Events have to flow while tasks drain, so the relay outlives ctx.
+	stopRelay := relay.Start(ctx, e)
+	var loops sync.WaitGroup
+	w.startLoops(ctx, &loops, sweeper)
+	e.Logger.InfoContext(ctx, "the worker is running", "worker_id", w.id, "concurrency", e.Config.Concurrency)
+	<-ctx.Done()
+
+	// No new work comes in before the held work goes back; asynq's Shutdown is
+	// last, because it would give up on a handler without waiting for it.
+	loops.Go(server.Stop)
+	e.Drain()
+	loops.Wait()
+	stopRelay()
+	w.leave(ctx)
+	server.Shutdown()
+	e.Logger.InfoContext(ctx, "the worker has stopped", "worker_id", w.id)
+	return nil
+}
+
+func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper control.Sweeper) {
+	e := w.engine
+	start := func(l loop.Loop, pass func(context.Context) error) {
+		l.Logger = e.Logger
+		loops.Go(func() { l.Run(ctx, pass) })
+	}
+	dispatcher := &control.Dispatcher{Engine: e, Queue: sweeper.Queue}
+	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, Gather: dispatchGather}, dispatcher.Pass)
+	start(loop.Loop{Name: "the heartbeat", Every: bus.HeartbeatEvery}, w.beat)
+	start(loop.Loop{Name: "lease recovery", Every: min(recoverEvery, e.Config.Lease/4)}, uncounted(e.RecoverLeases))
+	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, sweeper.Routine)
+	start(loop.Loop{Name: "the work after tasks' ends", Every: pollEvery, Wake: e.TaskEnded, Gather: dispatchGather}, e.FinishEndings)
+	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
+	loops.Go(func() { control.TakeOrders(ctx, sweeper) })
+	loops.Go(func() {
+		w.bus.Listen(ctx, control.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
+	})
+}
+
+func uncounted(pass func(context.Context) (int, error)) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := pass(ctx)
+		return err
+	}
+}
+
+func (w *Worker) beat(ctx context.Context) error {
+	e := w.engine
+	measuring, cancel := context.WithTimeout(ctx, bus.HeartbeatEvery)
+	defer cancel()
+	health, err := runstore.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
+	return errors.Join(err, w.bus.Beat(ctx, wire.Heartbeat{
+		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
+		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Catalog(), Health: health,
+	}))
+}
+
+// leave is best effort: the heartbeat runs out, and the others poll.
+func (w *Worker) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = w.bus.Broadcast(ctx, control.WakeTopic(w.engine.Service.Name), nil)
+	_ = w.bus.Leave(ctx, w.id)
+}
