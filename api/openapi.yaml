@@ -708,7 +708,7 @@ components:
         sha256: {type: string, description: In hex.}
     Preview:
       type: object
-      required: [options, remembered, sheets, headers, mapping, notes, rows, problem]
+      required: [options, remembered, sheets, headers, mapping, notes, total, rows, problem]
       properties:
         options: {$ref: "#/components/schemas/Options"}
         remembered:
@@ -722,6 +722,7 @@ components:
           description: By column name, its position in `headers`, counted from 1. A column that is not read is absent.
           additionalProperties: {type: integer}
         notes: {type: array, items: {type: string}, description: "What was settled, such as a column's decimal mark."}
+        total: {type: integer, format: int64, description: "The file's data rows; 0 where there is a problem."}
         rows:
           type: array
           items:

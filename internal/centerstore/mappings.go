@@ -24,3 +24,20 @@ func (s *Store) RememberedOptions(ctx context.Context, keys ...Key) (tasks.FileO
 	return one(ctx, s.pool, pgx.RowTo[tasks.FileOptions],
 		`SELECT options FROM center.mappings WHERE key = ANY($1::uuid[]) ORDER BY used_at DESC LIMIT 1`, keys)
 }
+
+// SaveHeaders keeps the headers of the upload under a file key, so that a launch
+// need not read them again.
+func (s *Store) SaveHeaders(ctx context.Context, fileKey string, headers []string) error {
+	encoded, err := document(headers)
+	if err != nil {
+		return err
+	}
+	_, err = s.pool.Exec(ctx, `UPDATE center.uploads SET headers = $2::text::json WHERE id = nullif($1, '')::uuid`, uploadAt(fileKey), encoded)
+	return err
+}
+
+// Headers returns what SaveHeaders kept.
+func (s *Store) Headers(ctx context.Context, fileKey string) ([]string, error) {
+	return one(ctx, s.pool, pgx.RowTo[[]string],
+		`SELECT headers FROM center.uploads WHERE id = nullif($1, '')::uuid AND headers IS NOT NULL`, uploadAt(fileKey))
+}

@@ -127,7 +127,8 @@ CREATE TABLE center.uploads (
     size       bigint NOT NULL, -- while receiving, the space set aside
     stage      text NOT NULL DEFAULT 'receiving', -- then ready, then discarded
     name       text NOT NULL,
-    sha256     text NOT NULL DEFAULT ''
+    sha256     text NOT NULL DEFAULT '',
+    headers    json -- as a preview with no options read them
 );
 CREATE INDEX uploads_of_user ON center.uploads (user_key);
 

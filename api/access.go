@@ -1,0 +1,115 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/auth"
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// access says who may call a route.
+type access int
+
+const (
+	operators access = iota
+	users
+	// uploaders are users, on a route that reads its own body.
+	uploaders
+	// linkHolders are users, and whoever has a download link for the path.
+	linkHolders
+	anyone
+)
+
+const (
+	sessionCookie  = "taskcenter_session"
+	sessionPurpose = "session"
+)
+
+// admit authenticates the caller, and spends one of their requests.
+func (s *Server) admit(r *request, access access) (err error) {
+	if ticket := r.Query("ticket"); access == linkHolders && ticket != "" {
+		r.pass, err = s.store.Pass(r.ctx, strings.TrimPrefix(r.Path(), s.config.PathPrefix), ticket)
+		if errors.Is(err, centerstore.ErrNotFound) {
+			return errLinkExpired
+		}
+	} else {
+		r.pass, err = s.identify(r)
+	}
+	if err != nil {
+		return err
+	}
+	r.userKey = centerstore.UserKey(r.actor())
+	switch {
+	case !s.rates.Allow(r.userKey):
+		return errTooManyRequests
+	case access == operators && !r.actor().HasRole(tasks.RoleOperator):
+		return errRoleNeeded.with(tasks.RoleOperator)
+	}
+	return nil
+}
+
+// identify reads the bearer token or, with no Authorization header, the cookie.
+func (s *Server) identify(r *request) (centerstore.Pass, error) {
+	if header := r.Get(fiber.HeaderAuthorization); header != "" {
+		scheme, token, _ := strings.Cut(header, " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			return centerstore.Pass{}, errSignedOut
+		}
+		return s.verify(r, strings.TrimSpace(token))
+	}
+	secret := r.Cookies(sessionCookie)
+	if secret == "" {
+		return centerstore.Pass{}, errSignedOut
+	}
+	if err := checkSameOrigin(r); err != nil {
+		return centerstore.Pass{}, err
+	}
+	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
+	if errors.Is(err, centerstore.ErrNotFound) {
+		err = errSignedOut
+	}
+	return pass, err
+}
+
+// checkSameOrigin stops forged requests. A form on another site cannot set a
+// header, and its scripts may not send the cookie.
+func checkSameOrigin(r *request) error {
+	if safe := r.Method() == http.MethodGet || r.Method() == http.MethodHead; !safe && r.Get(fiber.HeaderXRequestedWith) != "taskcenter" {
+		return errForged
+	}
+	return nil
+}
+
+func (s *Server) verify(r *request, token string) (centerstore.Pass, error) {
+	actor, expiry, err := s.verifier.Verify(r.ctx, token)
+	claim, badClaim := errors.AsType[*auth.ClaimError](err)
+	switch {
+	case err == nil:
+		return centerstore.Pass{Actor: actor, ExpiresAt: expiry}, nil
+	case badClaim:
+		err = errTokenClaim.with(claim.Claim)
+	case errors.Is(err, auth.ErrExpired):
+		err = errTokenExpired
+	case errors.Is(err, auth.ErrAudience):
+		err = errTokenAudience.with(s.config.Audience)
+	case errors.Is(err, auth.ErrIssuer):
+		err = errTokenIssuer
+	case errors.Is(err, auth.ErrInvalid):
+		err = errTokenInvalid
+	}
+	return centerstore.Pass{}, err
+}
+
+// scope is whose tasks a list, a summary or a stream is about.
+func (r *request) scope() (centerstore.Scope, error) {
+	choice := r.Query("scope", "all")
+	if choice != "all" && choice != "own" {
+		return centerstore.Scope{}, errParameter.with("scope", "all, own")
+	}
+	return centerstore.Scope{Actor: r.actor(), Tenant: choice == "all" && r.actor().HasRole(tasks.RoleAdmin)}, nil
+}

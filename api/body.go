@@ -1,0 +1,132 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/gate"
+)
+
+// maxBodyBytes bounds every body but an upload's.
+const maxBodyBytes = 256 << 10
+
+// bodyRead marks, in a request's locals, that its body was read to the end.
+type bodyRead struct{}
+
+func connOf(c *fiber.Ctx) *gate.Conn {
+	conn, _ := c.Context().Conn().(*gate.Conn) // Serve accepts no other kind
+	return conn
+}
+
+// bodyLength is -1 for a chunked body.
+func bodyLength(c *fiber.Ctx) int64 {
+	if length := int64(c.Request().Header.ContentLength()); length >= -1 {
+		return length
+	}
+	return 0
+}
+
+// guardConnection closes a connection whose request body is unread, since
+// fasthttp would parse the rest of it as the next request.
+func guardConnection(c *fiber.Ctx) error {
+	conn := connOf(c)
+	conn.SetBusy(true)
+	hasBody := bodyLength(c) != 0
+	err := c.Next()
+	if hasBody && c.Locals(bodyRead{}) == nil {
+		c.Response().SetConnectionClose()
+		conn.Linger()
+	}
+	return err
+}
+
+// bodyReader reads a request's body under a limit. Its errors are problems, and
+// it ends in io.EOF only where the body was whole.
+type bodyReader struct {
+	request *request
+	// deadline gives the time by which the next bytes must come.
+	deadline func() time.Time
+	limit    int64
+	tooLarge error
+	read     int64
+	err      error
+}
+
+func (b *bodyReader) Read(p []byte) (n int, err error) {
+	if b.err == nil {
+		n, b.err = b.next(p)
+	}
+	return n, b.err
+}
+
+func (b *bodyReader) next(p []byte) (int, error) {
+	c := b.request.Ctx
+	length, conn := bodyLength(c), connOf(c)
+	switch {
+	case length == 0:
+		return 0, io.EOF
+	case length > b.limit:
+		return 0, b.tooLarge
+	case conn.SetReadDeadline(b.deadline()) != nil:
+		return 0, errCutOff
+	}
+	n, err := c.Request().BodyStream().Read(p)
+	b.read += int64(n)
+	switch {
+	case b.read > b.limit:
+		return 0, b.tooLarge
+	case b.read == length, errors.Is(err, io.EOF) && length < 0 && !conn.Ended():
+		c.Locals(bodyRead{}, true)
+		return n, io.EOF
+	case err == nil:
+		return n, nil
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return 0, errSlowClient
+	}
+	return 0, errCutOff
+}
+
+// readSmallBody gives the whole body one deadline, so trickling it gains nothing.
+func (s *Server) readSmallBody(r *request) (err error) {
+	if bodyLength(r.Ctx) == 0 {
+		return nil
+	}
+	deadline := time.Now().Add(s.config.ClientTimeout)
+	r.body, err = io.ReadAll(&bodyReader{
+		request: r, deadline: func() time.Time { return deadline }, limit: maxBodyBytes, tooLarge: errBodyTooLarge.with(maxBodyBytes),
+	})
+	if err == nil {
+		r.Request().ResetBody() // a forwarded request must not read it again
+	}
+	return err
+}
+
+// decode reads a JSON body. It refuses unknown fields: a misspelt dry_run must
+// not become a real import.
+func (r *request) decode(into any) error {
+	body := bytes.TrimPrefix(r.body, []byte("\uFEFF"))
+	if !utf8.Valid(body) {
+		return errNotJSON.with("invalid UTF-8")
+	}
+	if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
+		return errNotJSON.with(err.Error())
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return errFieldType.with(mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return errBadRequestBody.with(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}

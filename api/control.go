@@ -1,0 +1,146 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/taskcenter-go/taskcenter/internal/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/control"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Each awaited reply holds a Redis connection.
+const sweepsAtOnce = 4
+
+type sweepView struct {
+	Service           string `json:"service"`
+	Answered          bool   `json:"answered"`
+	LeasesRecovered   int    `json:"leases_recovered"`
+	TasksRedispatched int    `json:"tasks_redispatched"`
+	EventsPublished   int    `json:"events_published"`
+	TasksExpired      int    `json:"tasks_expired"`
+}
+
+type serviceHealthView struct {
+	Service                        string                 `json:"service"`
+	Status                         string                 `json:"status"`
+	Workers                        []workerView           `json:"workers"`
+	Tasks                          map[tasks.Status]int64 `json:"tasks"`
+	Stranded                       *int                   `json:"stranded"`
+	Stalled                        *int                   `json:"stalled"`
+	Backlog                        *int                   `json:"backlog"`
+	OutboxEvents                   *int                   `json:"outbox_events"`
+	OldestUnsentEventSeconds       *float64               `json:"oldest_unsent_event_seconds"`
+	StreamLag                      int64                  `json:"stream_lag"`
+	UnansweredCommands             int64                  `json:"unanswered_commands"`
+	OldestUnansweredCommandSeconds float64                `json:"oldest_unanswered_command_seconds"`
+	DeadLetters                    int64                  `json:"dead_letters"`
+}
+
+type workerView struct {
+	ID          string    `json:"id"`
+	StartedAt   time.Time `json:"started_at"`
+	Concurrency int       `json:"concurrency"`
+	Running     int       `json:"running"`
+	Database    bool      `json:"database"`
+}
+
+func (s *Server) reconcile(r *request) error {
+	snapshot, only := s.catalog.Fresh(r.ctx), r.Query("service")
+	if _, known := snapshot.Services[only]; only != "" && !known {
+		return errNoService.with(only)
+	}
+	relayed, err := control.RelayFor(r.ctx, s.pool, s.bus)
+	if err != nil {
+		return err
+	}
+	published, err := s.courier.Flush(r.ctx, only)
+	if err != nil {
+		return err
+	}
+	sweeps, err := s.sweep(r.ctx, snapshot, only)
+	if err != nil {
+		return err
+	}
+	return r.JSON(fiber.Map{"events_relayed": relayed, "commands_published": published, "services": sweeps})
+}
+
+// sweep asks one service, or all, to sweep. One with no worker is not asked, so
+// that orders do not pile up while it is down.
+func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only string) ([]*sweepView, error) {
+	views := []*sweepView{}
+	var asking errgroup.Group
+	asking.SetLimit(sweepsAtOnce)
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Services)) {
+		if only != "" && name != only {
+			continue
+		}
+		view := &sweepView{Service: name}
+		views = append(views, view)
+		if len(snapshot.Services[name].Workers) > 0 {
+			asking.Go(func() error { return s.askToSweep(ctx, view) })
+		}
+	}
+	return views, asking.Wait()
+}
+
+func (s *Server) askToSweep(ctx context.Context, view *sweepView) error {
+	replyID := newID()
+	if _, err := s.bus.Orders(view.Service).Publish(ctx, wire.Order{Sweep: replyID}); err != nil {
+		return err
+	}
+	deadline := time.Now().Add(s.config.AnswerWait)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	var report wire.SweepReport
+	if err := s.bus.AwaitReply(ctx, replyID, &report); err != nil {
+		// The socket's deadline may pass just before the context's.
+		if errors.Is(err, context.DeadlineExceeded) || time.Now().After(deadline) {
+			return nil
+		}
+		return err
+	}
+	view.Answered, view.LeasesRecovered, view.TasksRedispatched = true, report.LeasesRecovered, report.TasksRedispatched
+	view.EventsPublished, view.TasksExpired = report.EventsPublished, report.TasksExpired
+	return nil
+}
+
+func (s *Server) health(r *request) error {
+	health, err := s.catalog.Health(r.ctx)
+	if err != nil {
+		return err
+	}
+	if only := r.Query("service"); only != "" {
+		health.Services = slices.DeleteFunc(health.Services, func(service catalog.ServiceHealth) bool { return service.Name != only })
+		if len(health.Services) == 0 {
+			return errNoService.with(only)
+		}
+	}
+	return r.JSON(fiber.Map{"redis": health.Redis, "event_stream_lag": health.EventStreamLag, "services": each(health.Services, viewHealth)})
+}
+
+func viewHealth(health catalog.ServiceHealth) serviceHealthView {
+	view := serviceHealthView{
+		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag,
+		UnansweredCommands: health.UnansweredCommands, OldestUnansweredCommandSeconds: health.OldestUnansweredSeconds, DeadLetters: health.DeadLetters,
+		Workers: each(health.Workers, func(w wire.Heartbeat) workerView {
+			return workerView{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
+		}),
+	}
+	for _, status := range centerstore.Statuses {
+		view.Tasks[status] = health.Tasks[status]
+	}
+	if owner := health.Owner; owner != nil {
+		view.Stranded, view.Stalled, view.Backlog = &owner.Stranded, &owner.Stalled, &owner.Backlog
+		view.OutboxEvents, view.OldestUnsentEventSeconds = &owner.OutboxEvents, &owner.OldestEventSeconds
+	}
+	return view
+}

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+)
+
+type deadLetterView struct {
+	ID        string    `json:"id"`
+	Service   string    `json:"service"`
+	Key       string    `json:"key"`
+	Error     string    `json:"error"`
+	Attempts  int       `json:"attempts"`
+	Payload   string    `json:"payload"`
+	Size      int       `json:"size"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+func (s *Server) listDeadLetters(r *request) error {
+	return pager[centerstore.FailedEvent, centerstore.Mark]{
+		size: detailPage,
+		fetch: func(before *centerstore.Mark, limit int) ([]centerstore.FailedEvent, error) {
+			return s.store.DeadLetters(r.ctx, r.Query("service"), before, limit)
+		},
+		place: func(e centerstore.FailedEvent) centerstore.Mark { return centerstore.Mark{At: e.CreatedAt, ID: e.ID} },
+		view: func(e centerstore.FailedEvent) any {
+			return deadLetterView{
+				ID: e.ID, Service: e.Service, Key: e.Key, Error: e.Error, Attempts: e.Attempts,
+				Payload: string(e.Payload), Size: e.Size, CreatedAt: e.CreatedAt.UTC(),
+			}
+		},
+	}.send(r)
+}
+
+func (s *Server) replayDeadLetter(r *request) error {
+	letter, err := s.store.DeadLetter(r.ctx, r.Params("id"))
+	if err != nil {
+		return or(err, errNoDeadLetter)
+	}
+	fault, err := s.projector.Replay(r.ctx, letter)
+	if err != nil {
+		return err
+	}
+	if fault != nil {
+		return errStillDead.with(fault.Error())
+	}
+	return r.SendStatus(http.StatusNoContent)
+}
+
+func (s *Server) discardDeadLetter(r *request) error {
+	letter, err := s.store.DeadLetter(r.ctx, r.Params("id"))
+	if err != nil {
+		return or(err, errNoDeadLetter)
+	}
+	if err := s.store.DeleteFailed(r.ctx, letter.ID); err != nil {
+		return err
+	}
+	s.config.Logger.WarnContext(r.ctx, "a dead letter was discarded", "id", letter.ID, "service", letter.Service, "user", r.actor().ID)
+	return r.SendStatus(http.StatusNoContent)
+}

@@ -1,0 +1,126 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+var formats = []tasks.Format{tasks.FormatCSV, tasks.FormatXLSX}
+
+type definitionView struct {
+	Service      string            `json:"service"`
+	Name         string            `json:"name"`
+	Kind         tasks.Kind        `json:"kind"`
+	Title        string            `json:"title"`
+	Labels       map[string]string `json:"labels"`
+	ParamsSchema json.RawMessage   `json:"params_schema"`
+	Columns      []columnView      `json:"columns"`
+	GroupBy      []string          `json:"group_by"`
+	Pausable     bool              `json:"pausable"`
+	Atomic       bool              `json:"atomic"`
+	AllowsDryRun bool              `json:"allows_dry_run"`
+	Available    bool              `json:"available"`
+}
+
+type columnView struct {
+	Name      string   `json:"name"`
+	Title     string   `json:"title"`
+	Type      string   `json:"type"`
+	Required  bool     `json:"required"`
+	Sensitive bool     `json:"sensitive"`
+	Aliases   []string `json:"aliases"`
+	Enum      []string `json:"enum"`
+}
+
+func (s *Server) listDefinitions(r *request) error {
+	viewer, services := s.viewer(r), s.catalog.Fresh(r.ctx).Services
+	views := []definitionView{}
+	for _, name := range slices.Sorted(maps.Keys(services)) {
+		for _, d := range services[name].Definitions {
+			if !r.actor().HasRole(d.Roles...) {
+				continue
+			}
+			views = append(views, definitionView{
+				Service: name, Name: d.Name, Kind: d.Kind, Title: viewer.title(d.Title, d.Name), Labels: viewer.labels(&d),
+				ParamsSchema: d.ParamsSchema, Columns: each(d.Columns, viewer.column), GroupBy: list(d.GroupBy),
+				Pausable: d.Pausable, Atomic: d.Atomic, AllowsDryRun: d.AllowsDryRun, Available: len(services[name].Workers) > 0,
+			})
+		}
+	}
+	return r.JSON(fiber.Map{"items": views})
+}
+
+func (v viewer) column(c sheet.Column) columnView {
+	return columnView{
+		Name: c.Name, Title: v.title(c.Title, c.Name), Type: c.Type, Required: c.Required, Sensitive: c.Sensitive,
+		Aliases: list(c.Aliases), Enum: list(c.Enum),
+	}
+}
+
+// launchable returns a definition that the caller may launch.
+func (s *Server) launchable(r *request, service, name string) (*wire.Definition, error) {
+	switch {
+	case service == "":
+		return nil, errFieldNeeded.with("service")
+	case name == "":
+		return nil, errFieldNeeded.with("definition")
+	}
+	definition := s.catalog.Find(r.ctx, service, name)
+	switch {
+	case definition == nil:
+		return nil, errNoDefinition.with(service, name)
+	case len(definition.Roles) == 0:
+		return nil, errOwnerOnly
+	case !r.actor().HasRole(definition.Roles...):
+		return nil, errRoleNeeded.with(strings.Join(definition.Roles, " / "))
+	}
+	return definition, nil
+}
+
+// importable is launchable for what reads a file.
+func (s *Server) importable(r *request, service, name string) (*wire.Definition, error) {
+	definition, err := s.launchable(r, service, name)
+	if err == nil && definition.Kind != tasks.KindImport {
+		return nil, errNotImport.with(name)
+	}
+	return definition, err
+}
+
+func (s *Server) template(r *request) error {
+	service, serviceErr := url.PathUnescape(r.Params("service"))
+	name, nameErr := url.PathUnescape(r.Params("name"))
+	if serviceErr != nil || nameErr != nil {
+		return errNoRoute
+	}
+	definition, err := s.importable(r, service, name)
+	if missing, ok := errors.AsType[*problemError](err); ok && missing.status == http.StatusUnprocessableEntity {
+		return missing.as(http.StatusNotFound)
+	}
+	if err != nil {
+		return err
+	}
+	format := tasks.Format(strings.ToLower(r.Query("format", string(tasks.FormatCSV))))
+	if !slices.Contains(formats, format) {
+		return errParameter.with("format", choices(formats))
+	}
+	var file bytes.Buffer
+	// The file must read back as this user's imports do, so it follows the
+	// token's locale, and not the language of the page.
+	if err := sheet.Template(&file, definition.Columns, format, r.actor().Locale); err != nil {
+		return err
+	}
+	r.attach(name + "." + string(format))
+	return r.Send(file.Bytes())
+}

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+)
+
+const idempotencyHeader = "Idempotency-Key"
+
+// keys digests a request's idempotency key within its scope, and the request
+// itself but for its upload. Both are empty where it has no key.
+func (l *launchRequest) keys(r *request) (key, request centerstore.Key, err error) {
+	given := r.Get(idempotencyHeader)
+	if given == "" {
+		return "", "", nil
+	}
+	if !isPlainText(given) {
+		return "", "", errTooLong.with(idempotencyHeader, maxNameLength)
+	}
+	// Through a map, so that spacing and the order of properties do not count.
+	var params any = map[string]any{}
+	if l.Params != nil {
+		decoder := json.NewDecoder(bytes.NewReader(l.Params))
+		decoder.UseNumber()
+		if err := decoder.Decode(&params); err != nil {
+			return "", "", err
+		}
+	}
+	canonical, err := json.Marshal([]any{l.Definition, params, l.Subject, l.Options, l.Link, l.UploadID != ""})
+	return centerstore.KeyOf(l.Service, r.userKey, given), centerstore.KeyOf(string(canonical)), err
+}
+
+// repeated returns the task that an earlier request launched under the same key,
+// and nil where there is none.
+func (s *Server) repeated(r *request, asked *launchRequest, launch *centerstore.Launch) (*centerstore.Task, error) {
+	if launch.IdempotencyKey == "" {
+		return nil, nil
+	}
+	first, request, err := s.store.Keyed(r.ctx, launch.IdempotencyKey, s.config.IdempotencyWindow)
+	switch {
+	case errors.Is(err, centerstore.ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case request != launch.RequestKey:
+		return nil, errKeyReused
+	case asked.UploadID == "" || (first.Source != nil && first.Source.Key == centerstore.UploadKey(asked.UploadID)):
+		return first, nil
+	}
+	// A script that is run again uploads its file again.
+	upload, err := s.store.Upload(r.ctx, asked.UploadID, r.actor())
+	if err != nil {
+		return nil, or(err, errUploadGone)
+	}
+	if first.Source == nil || upload.SHA256 != first.Source.SHA256 {
+		return nil, errKeyReused
+	}
+	return first, nil
+}

@@ -1,0 +1,169 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gofiber/fiber/v2"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/params"
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// maxNameLength bounds a subject, a file name and an idempotency key.
+const maxNameLength = 255
+
+// errUploadGone is errNoUpload where the id was in the body, not in the URL.
+var errUploadGone = errNoUpload.as(http.StatusUnprocessableEntity)
+
+type launchRequest struct {
+	Service    string            `json:"service"`
+	Definition string            `json:"definition"`
+	Params     json.RawMessage   `json:"params"`
+	Subject    string            `json:"subject"`
+	UploadID   string            `json:"upload_id"`
+	Options    tasks.FileOptions `json:"options"`
+	Link       *tasks.Link       `json:"link"`
+}
+
+func (s *Server) launch(r *request) error {
+	var asked launchRequest
+	if err := r.decode(&asked); err != nil {
+		return err
+	}
+	if string(asked.Params) == "null" {
+		asked.Params = nil
+	}
+	earlier, err := s.linkedTask(r, &asked)
+	if err != nil {
+		return err
+	}
+	launch := centerstore.Launch{Awaited: 2*s.config.AnswerWait + requestTimeout, MaxUnfinished: s.config.MaxUnfinishedTasks}
+	if launch.IdempotencyKey, launch.RequestKey, err = asked.keys(r); err != nil {
+		return err
+	}
+	// A repeat is answered even where the request would no longer be accepted.
+	for {
+		if first, err := s.repeated(r, &asked, &launch); err != nil {
+			return err
+		} else if first != nil {
+			return s.answerLaunch(r, first, true)
+		}
+		err := s.storeLaunch(r, &asked, earlier, &launch)
+		switch {
+		case errors.Is(err, centerstore.ErrKeyTaken):
+			continue // a twin request got there first
+		case errors.Is(err, centerstore.ErrTooManyTasks):
+			return errTooManyTasks.with(s.config.MaxUnfinishedTasks)
+		case errors.Is(err, centerstore.ErrUploadGone):
+			return errUploadGone
+		case err != nil:
+			return err
+		}
+		return s.answerLaunch(r, &centerstore.Task{Task: *launch.Task, Version: 1, Listing: centerstore.Listed}, false)
+	}
+}
+
+func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *centerstore.Task, launch *centerstore.Launch) error {
+	definition, err := s.launchable(r, asked.Service, asked.Definition)
+	if err != nil {
+		return err
+	}
+	span := trace.SpanFromContext(r.ctx)
+	task := &tasks.Task{
+		ID: newID(), Service: asked.Service, Definition: definition.Name, Kind: definition.Kind, Title: definition.Title,
+		Subject: asked.Subject, Actor: r.actor(), Params: asked.Params, Options: asked.Options, Link: asked.Link,
+		TraceID: span.SpanContext().TraceID().String(), RequestID: r.id, CreatedAt: now(),
+		Status: tasks.StatusPending, AllowedCommands: []tasks.Command{tasks.CommandCancel},
+	}
+	if asked.UploadID != "" {
+		if task.Source, err = s.store.Upload(r.ctx, asked.UploadID, r.actor()); err != nil {
+			return or(err, errUploadGone)
+		}
+	}
+	if earlier != nil {
+		if err := inherit(task, earlier, definition); err != nil {
+			return err
+		}
+	}
+	if err := checkLaunch(task, definition); err != nil {
+		return err
+	}
+	launch.Task, launch.Command = task, wire.Command{
+		ID: task.ID, TaskID: task.ID, Command: tasks.CommandLaunch, By: task.Actor, RequestedAt: task.CreatedAt,
+		Launch: &wire.Launch{
+			Definition: task.Definition, Kind: task.Kind, Params: task.Params, Subject: task.Subject, Source: task.Source,
+			Options: task.Options, Link: task.Link, TraceParent: traceParent(r.ctx), RequestID: r.id,
+		},
+	}
+	if err := s.store.Launch(r.ctx, *launch); err != nil {
+		return err
+	}
+	span.SetAttributes(attribute.String("task.id", task.ID))
+	s.courier.Wake()
+	s.hub.Announce(r.ctx, centerstore.ChangeOf(task))
+	return nil
+}
+
+func checkLaunch(task *tasks.Task, definition *wire.Definition) error {
+	isImport := definition.Kind == tasks.KindImport
+	switch {
+	case isImport && task.Source == nil:
+		return errFieldNeeded.with("upload_id")
+	case !isImport && task.Source != nil:
+		return errNotImport.with(definition.Name)
+	case task.Options.DryRun && !definition.AllowsDryRun:
+		return errNoDryRun.with(definition.Name)
+	case !isPlainText(task.Subject):
+		return errTooLong.with("subject", maxNameLength)
+	}
+	if failure := sheet.CheckOptions(task.Options); failure != nil {
+		return failure
+	}
+	if refusal := params.Validate(definition.ParamsSchema, task.Params); refusal != nil {
+		return refusalProblem(refusal, http.StatusUnprocessableEntity)
+	}
+	return nil
+}
+
+func isPlainText(text string) bool {
+	return utf8.ValidString(text) && utf8.RuneCountInString(text) <= maxNameLength && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// answerLaunch waits for the owner's answer and, for small work, for its end.
+func (s *Server) answerLaunch(r *request, task *centerstore.Task, repeat bool) error {
+	// The owner fills in defaults, which are not the user's choice.
+	chosen := task.Task
+	outcome := outcome{task: task}
+	s.awaitOutcome(r, task.ID, &outcome, func() bool {
+		return outcome.answered() && (!outcome.command.Inline || outcome.task.Status.Ended())
+	})
+	if !outcome.answered() {
+		// From here on a refusal fails the task. One may have come just before.
+		if err := cmp.Or(s.store.StopAwaiting(r.ctx, task.ID), s.readOutcome(r.ctx, task.ID, &outcome)); err != nil {
+			s.logError(r, "the answer to a launch could not be read", err)
+		}
+	}
+	task = outcome.task
+	if task.Listing == centerstore.Withdrawn {
+		return refusalProblem(outcome.command.Refusal, http.StatusUnprocessableEntity)
+	}
+	if !repeat {
+		s.rememberOptions(r, &chosen)
+	}
+	r.Set(fiber.HeaderLocation, s.config.PathPrefix+apiRoot+"/tasks/"+task.ID)
+	if ended := task.Status.Ended() && (outcome.command.Inline || repeat); !ended {
+		r.Status(http.StatusAccepted)
+	}
+	return r.JSON(s.viewer(r).task(task))
+}

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"strconv"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+)
+
+// pageSize is how many items a page has by default, and at most.
+type pageSize struct{ usual, most int }
+
+var (
+	taskPage   = pageSize{50, 200}
+	detailPage = pageSize{1000, 1000}
+)
+
+// pager serves a list of T by keyset. A cursor is the packed place P of the last
+// item of the page before.
+type pager[T, P any] struct {
+	size pageSize
+	// fetch gets a nil place for the first page.
+	fetch func(after *P, limit int) ([]T, error)
+	place func(T) P
+	view  func(T) any
+}
+
+func (p pager[T, P]) send(r *request) error {
+	limit, err := strconv.Atoi(r.Query("limit", strconv.Itoa(p.size.usual)))
+	if err != nil || limit < 1 {
+		return errParameter.with("limit", "1–"+strconv.Itoa(p.size.most))
+	}
+	limit = min(limit, p.size.most)
+	var after *P
+	badCursor := errParameter.with("cursor", "next_cursor")
+	if cursor := r.Query("cursor"); cursor != "" {
+		after = new(P)
+		if !unpack(cursor, after) {
+			return badCursor
+		}
+		if mark, ok := any(after).(*centerstore.Mark); ok && !centerstore.IsID(mark.ID) {
+			return badCursor
+		}
+	}
+	// One more than is sent tells whether there is a next page.
+	items, err := p.fetch(after, limit+1)
+	if err != nil {
+		return err
+	}
+	var next *string
+	if len(items) > limit {
+		items = items[:limit]
+		next = new(pack(p.place(items[limit-1])))
+	}
+	return r.JSON(fiber.Map{"items": each(items, p.view), "next_cursor": next})
+}

@@ -1,0 +1,88 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/taskcenter-go/taskcenter/internal/control"
+	"github.com/taskcenter-go/taskcenter/internal/gate"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
+)
+
+const (
+	drainGrace    = 10 * time.Second
+	relayEvery    = 2 * time.Second
+	foldEvery     = 2 * time.Second
+	cleaningEvery = 10 * time.Minute
+)
+
+// Serve answers on listener and does the background work until ctx ends. Then it
+// ends the event streams, gives other requests 10 s to finish, and closes the
+// listener and its own connections. A Server serves once.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.close()
+	stopMetrics, err := s.metrics.serve(ctx, s.config.MetricsListen)
+	if err != nil {
+		return errors.Join(fmt.Errorf("listen on TASKS_METRICS_LISTEN: %w", err), listener.Close())
+	}
+	defer stopMetrics()
+
+	// The background work outlives the requests, which may be waiting for it.
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer s.end()
+	for _, run := range s.loops() {
+		background.Go(func() { run(s.life) })
+	}
+
+	clients := gate.Listen(listener, s.config.ClientTimeout)
+	server := s.app.Server()
+	server.Handler = s.app.Handler()
+	server.ConnState = func(conn net.Conn, state fasthttp.ConnState) {
+		if client, ok := conn.(*gate.Conn); ok && state == fasthttp.StateIdle {
+			client.SetBusy(false)
+		}
+	}
+	// fasthttp's own Shutdown waits on connections that have sent nothing, and
+	// never cuts one that has outstayed its time.
+	stop := context.AfterFunc(ctx, func() { _ = clients.Close() })
+	err = server.Serve(clients)
+	if stop() {
+		_ = clients.Close() // it has failed, and err says how
+	} else {
+		err = nil
+	}
+	close(s.draining)
+	clients.Drain(drainGrace)
+	return err
+}
+
+func (s *Server) loops() []func(context.Context) {
+	config := &s.config
+	every := func(name string, rest time.Duration, pass func(context.Context) error) func(context.Context) {
+		return func(ctx context.Context) { loop.Loop{Name: name, Logger: config.Logger, Every: rest}.Run(ctx, pass) }
+	}
+	return []func(context.Context){
+		s.projector.Run,
+		s.projector.RunRetries,
+		func(ctx context.Context) { s.hub.Run(ctx, config.Logger) },
+		func(ctx context.Context) { s.courier.Run(ctx, config.Logger) },
+		func(ctx context.Context) { s.catalog.Run(ctx, config.Logger) },
+		every("folding the counts of tasks", foldEvery, s.store.FoldTallies),
+		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.janitor.Pass),
+		every("relaying the owners' events", relayEvery, func(ctx context.Context) error {
+			_, err := control.RelayFor(ctx, s.pool, s.bus)
+			return err
+		}),
+		every("asking for sweeps", config.ReconcileEvery, func(ctx context.Context) error {
+			_, err := s.sweep(ctx, s.catalog.Current(), "")
+			return err
+		}),
+	}
+}

@@ -1,0 +1,160 @@
+// Package api is the center: the REST API that openapi.yaml describes, live
+// events, the Task Center page, and the background work behind them. It holds no
+// business code, and any number of replicas may run at once.
+package api
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/taskcenter-go/taskcenter/db"
+	"github.com/taskcenter-go/taskcenter/internal/auth"
+	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/bus"
+	"github.com/taskcenter-go/taskcenter/internal/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/courier"
+	"github.com/taskcenter-go/taskcenter/internal/gate"
+	"github.com/taskcenter-go/taskcenter/internal/janitor"
+	"github.com/taskcenter-go/taskcenter/internal/live"
+	"github.com/taskcenter-go/taskcenter/internal/projector"
+)
+
+const (
+	defaultConnections = 12
+	// A held request costs little, so its cap only stops a runaway.
+	maxRequestsAtOnce = 2000
+	// Reading a workbook takes memory, so previews queue.
+	maxPreviewsAtOnce = 4
+	// RFC 7518 wants an HMAC key as long as its hash.
+	safeSecretBytes = 32
+)
+
+// Server is one replica of the center.
+type Server struct {
+	config Config
+	app    *fiber.App
+
+	pool  *pgxpool.Pool
+	store *centerstore.Store
+	bus   *bus.Bus
+	// monitor is asynqmon's own client, so that it cannot use up the bus's.
+	monitor *redis.Client
+	files   blob.Store
+
+	verifier *auth.Verifier
+	// oidc is nil where there is no provider.
+	oidc *auth.OIDC
+
+	catalog   *catalog.Catalog
+	hub       *live.Hub
+	courier   *courier.Courier
+	projector *projector.Projector
+	janitor   janitor.Janitor
+	metrics   *metrics
+
+	rates             *gate.Rates
+	requests, streams *gate.Slots
+	previews          *semaphore.Weighted
+	readiness         singleflight.Group
+
+	// draining is closed when a shutdown begins, and ends streams and waits.
+	draining chan struct{}
+	// life ends when the shutdown has waited long enough.
+	life context.Context
+	end  context.CancelFunc
+}
+
+// New checks the configuration, connects to Postgres and applies the migrations.
+// Redis, the object store and the identity provider may come up later. The
+// connections stay open until [Server.Serve] returns.
+func New(ctx context.Context, config Config) (*Server, error) {
+	if err := config.complete(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config: config, draining: make(chan struct{}), previews: semaphore.NewWeighted(maxPreviewsAtOnce),
+		rates: gate.NewRates(config.MaxRequestsPerSecond), requests: gate.NewSlots(maxRequestsAtOnce), streams: gate.NewSlots(config.MaxStreams),
+	}
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	if err := s.connect(ctx); err != nil {
+		s.close()
+		return nil, err
+	}
+	if config.JWTSecret != "" && len(config.JWTSecret) < safeSecretBytes {
+		config.Logger.WarnContext(ctx, "TASKS_JWT_SECRET is short enough to be guessed; use 32 random bytes or more")
+	}
+	if config.OIDCIssuer != "" {
+		s.oidc = &auth.OIDC{
+			Issuer: config.OIDCIssuer, ClientID: config.OIDCClientID, ClientSecret: config.OIDCClientSecret,
+			Scopes: config.OIDCScopes, Claims: config.claims(),
+		}
+	}
+	s.catalog, s.hub, s.courier = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), courier.New(s.store, s.bus)
+	s.metrics = newMetrics(s.catalog)
+	s.projector = projector.New(projector.Config{
+		Store: s.store, Bus: s.bus, Announce: s.hub.Announce, Logger: config.Logger, Metrics: s.metrics.registry,
+		Retries: config.EventRetries, RetryDelay: config.EventRetryDelay,
+	})
+	s.janitor = janitor.Janitor{
+		Store: s.store, Files: s.files,
+		History: config.HistoryRetention, Uploads: config.UploadRetention, IdempotencyKeys: config.IdempotencyWindow,
+	}
+	s.app = s.newApp()
+	return s, nil
+}
+
+func (s *Server) connect(ctx context.Context) (err error) {
+	config := &s.config
+	if s.bus, err = bus.Open(config.RedisURL); err != nil {
+		return err
+	}
+	if s.monitor, err = bus.NewClient(config.RedisURL); err != nil {
+		return err
+	}
+	if s.files, err = blob.Open(ctx, config.BlobURL); err != nil {
+		return err
+	}
+	if s.verifier, err = auth.NewVerifier(s.life, auth.Tokens{
+		Secret: config.JWTSecret, JWKSURL: config.JWKSURL, JWKSRefresh: config.JWKSRefresh,
+		Audience: config.Audience, Issuer: config.Issuer, Claims: config.claims(),
+	}, config.Logger); err != nil {
+		return err
+	}
+	database, err := pgxpool.ParseConfig(config.DatabaseURL)
+	if err != nil {
+		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
+	}
+	if !strings.Contains(config.DatabaseURL, "pool_max_conns") {
+		database.MaxConns = max(database.MaxConns, defaultConnections)
+	}
+	if s.pool, err = pgxpool.NewWithConfig(s.life, database); err != nil {
+		return err
+	}
+	s.store = centerstore.New(s.pool)
+	if config.SkipMigrations {
+		return nil
+	}
+	return db.MigrateCenter(ctx, s.pool)
+}
+
+// close releases whatever connect has opened.
+func (s *Server) close() {
+	s.end()
+	if s.bus != nil {
+		_ = s.bus.Close() // nothing is buffered, so a failure loses nothing
+	}
+	if s.monitor != nil {
+		_ = s.monitor.Close()
+	}
+	if s.pool != nil {
+		s.pool.Close()
+	}
+}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+type sessionView struct {
+	User      *signedInView `json:"user"`
+	ExpiresAt *time.Time    `json:"expires_at"`
+	SignIn    *string       `json:"sign_in"`
+}
+
+type signedInView struct {
+	userView
+
+	Tenant   string   `json:"tenant"`
+	Company  string   `json:"company"`
+	Roles    []string `json:"roles"`
+	Locale   string   `json:"locale"`
+	TimeZone string   `json:"time_zone"`
+	Admin    bool     `json:"admin"`
+	Operator bool     `json:"operator"`
+}
+
+// showSession answers 200 to a browser that is signed out, which is no error.
+func (s *Server) showSession(r *request) error {
+	if err := s.admit(r, users); err != nil && !errors.Is(err, errSignedOut) {
+		return err
+	}
+	return s.sendSession(r)
+}
+
+func (s *Server) sendSession(r *request) error {
+	view := sessionView{ExpiresAt: optionalTime(r.pass.ExpiresAt)}
+	if s.oidc != nil {
+		view.SignIn = new("auth/login")
+	}
+	if actor := r.actor(); actor.ID != "" {
+		view.User = &signedInView{
+			userView: userView{actor.ID, actor.Name}, Tenant: actor.Tenant, Company: actor.Company, Roles: list(actor.Roles),
+			Locale: actor.Locale, TimeZone: actor.TimeZone, Admin: actor.HasRole(tasks.RoleAdmin), Operator: actor.HasRole(tasks.RoleOperator),
+		}
+	}
+	return r.JSON(view)
+}
+
+func (s *Server) createSession(r *request) error {
+	if r.Get(fiber.HeaderAuthorization) == "" {
+		return errSignedOut
+	}
+	if err := s.signIn(r, r.pass); err != nil {
+		return err
+	}
+	return s.sendSession(r)
+}
+
+// signIn gives the browser a random secret, so that no token is kept anywhere
+// and signing out really ends the session.
+func (s *Server) signIn(r *request, pass centerstore.Pass) error {
+	if err := s.revokeSession(r); err != nil {
+		return err
+	}
+	secret, err := s.store.IssuePass(r.ctx, sessionPurpose, pass)
+	if err == nil {
+		s.setCookie(r, sessionCookie, secret, pass.ExpiresAt)
+	}
+	return err
+}
+
+func (s *Server) revokeSession(r *request) error {
+	if secret := r.Cookies(sessionCookie); secret != "" {
+		return s.store.RevokePass(r.ctx, secret)
+	}
+	return nil
+}
+
+func (s *Server) deleteSession(r *request) error {
+	if r.Cookies(sessionCookie) != "" {
+		if err := checkSameOrigin(r); err != nil {
+			return err
+		}
+		if err := s.revokeSession(r); err != nil {
+			return err
+		}
+		s.clearCookie(r, sessionCookie)
+	}
+	return r.SendStatus(http.StatusNoContent)
+}
+
+// setCookie uses SameSite=Lax, since a sign-in arrives by a link from another site.
+func (s *Server) setCookie(r *request, name, value string, expires time.Time) {
+	r.Cookie(&fiber.Cookie{
+		Name: name, Value: value, Path: cmp.Or(s.config.PathPrefix, "/"), Expires: expires,
+		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: r.Protocol() == "https",
+	})
+}
+
+func (s *Server) clearCookie(r *request, name string) { s.setCookie(r, name, "", time.Unix(1, 0)) }

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"regexp"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/auth"
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+)
+
+const (
+	callbackPath    = "/auth/callback"
+	attemptCookie   = "taskcenter_sign_in"
+	attemptLifetime = 10 * time.Minute
+)
+
+// A sign-in can only lead to the center's own pages.
+var returnPattern = regexp.MustCompile(`^(#[!-~]{0,1000}|admin/queues)$`)
+
+// signInAttempt travels in a cookie, so any replica can finish what another began.
+type signInAttempt struct {
+	auth.Attempt
+
+	ReturnTo string `json:"return_to"`
+}
+
+func (s *Server) redirectURL(r *request) string {
+	return cmp.Or(s.config.OIDCRedirectURL, r.BaseURL()+s.config.PathPrefix+callbackPath)
+}
+
+func (s *Server) toPage(r *request, view string) error {
+	if !returnPattern.MatchString(view) {
+		view = ""
+	}
+	r.Set(fiber.HeaderReferrerPolicy, "no-referrer")
+	return r.Redirect(s.config.PathPrefix+"/"+view, http.StatusSeeOther)
+}
+
+func (s *Server) failSignIn(r *request, reason string, cause error) error {
+	if errors.Is(cause, auth.ErrUnavailable) {
+		reason = "provider_unavailable"
+	}
+	s.config.Logger.WarnContext(r.ctx, "a sign-in failed", "reason", reason, "request_id", r.id, "error", cause)
+	return s.toPage(r, "#/?sign_in_error="+reason)
+}
+
+func (s *Server) startSignIn(r *request) error {
+	if s.oidc == nil {
+		return errNoRoute
+	}
+	page, attempt, err := s.oidc.Start(r.ctx, s.redirectURL(r))
+	if err != nil {
+		return s.failSignIn(r, "provider_unavailable", err)
+	}
+	s.setCookie(r, attemptCookie, pack(signInAttempt{attempt, returnPattern.FindString(r.Query("return_to"))}), time.Now().Add(attemptLifetime))
+	return r.Redirect(page, http.StatusSeeOther)
+}
+
+func (s *Server) finishSignIn(r *request) error {
+	if s.oidc == nil {
+		return errNoRoute
+	}
+	var attempt signInAttempt
+	if !unpack(r.Cookies(attemptCookie), &attempt) || attempt.State == "" || attempt.State != r.Query("state") {
+		return s.failSignIn(r, "expired", errors.New("this browser began no such sign-in"))
+	}
+	s.clearCookie(r, attemptCookie)
+	if refusal := r.Query("error"); refusal != "" {
+		return s.failSignIn(r, "denied", errors.New(refusal))
+	}
+	actor, err := s.oidc.Finish(r.ctx, s.redirectURL(r), r.Query("code"), attempt.Attempt)
+	if err != nil {
+		return s.failSignIn(r, "invalid_token", err)
+	}
+	if err := s.signIn(r, centerstore.Pass{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
+		return err
+	}
+	return s.toPage(r, attempt.ReturnTo)
+}
+
+func (s *Server) devSignIn(r *request) error {
+	if !s.config.DevSignIn {
+		return errNoRoute
+	}
+	pass, err := s.verify(r, r.Query("token"))
+	if err != nil {
+		return err
+	}
+	if err := s.signIn(r, pass); err != nil {
+		return err
+	}
+	return s.toPage(r, "")
+}
+
+// pack makes plain data fit for a cookie or a URL.
+func pack(value any) string {
+	encoded, _ := json.Marshal(value) // texts, numbers and times always encode
+	return base64.RawURLEncoding.EncodeToString(encoded)
+}
+
+func unpack(text string, into any) bool {
+	encoded, err := base64.RawURLEncoding.DecodeString(text)
+	return err == nil && json.Unmarshal(encoded, into) == nil
+}

@@ -1,0 +1,152 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+const (
+	longestWait = 5 * time.Minute
+	// A notice from another replica can be lost, so a wait also looks by itself.
+	lookAgainEvery = time.Second
+	// An unknown id this young may belong to a task whose first event is on its way.
+	youngID = 10 * time.Second
+)
+
+type taskHandler func(*request, *centerstore.Task) error
+
+// await calls done now and whenever a task may have changed, until it is true,
+// the time is up, or the server drains.
+func (s *Server) await(r *request, taskID string, limit time.Duration, done func(context.Context) (bool, error)) error {
+	changed, stop := s.hub.Watch(taskID)
+	defer stop()
+	ctx, cancel := context.WithTimeout(r.unhurried, limit+requestTimeout)
+	defer cancel()
+	timeUp := time.After(limit)
+	for {
+		if finished, err := done(ctx); finished || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-time.After(lookAgainEvery):
+		case <-timeUp:
+			return nil
+		case <-s.draining:
+			return nil
+		}
+	}
+}
+
+// find returns any user's task, waiting for one that an owner has just launched.
+func (s *Server) find(r *request, text string) (task *centerstore.Task, err error) {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return nil, errNoTask
+	}
+	var patience time.Duration
+	if id.Version() == 7 && time.Since(time.Unix(id.Time().UnixTime())).Abs() < youngID {
+		patience = s.config.AnswerWait
+	}
+	err = s.await(r, id.String(), patience, func(ctx context.Context) (_ bool, err error) {
+		if task, err = s.store.Task(ctx, id.String()); errors.Is(err, centerstore.ErrNotFound) {
+			return false, nil
+		}
+		return true, err
+	})
+	if err == nil && (task == nil || task.Listing == centerstore.Withdrawn) {
+		err = errNoTask
+	}
+	return task, err
+}
+
+// findOwn is find for a task that the caller may see and command.
+func (s *Server) findOwn(r *request, id string) (*centerstore.Task, error) {
+	task, err := s.find(r, id)
+	if err == nil && !r.actor().CanSee(task.Actor) {
+		return nil, errNoTask
+	}
+	return task, err
+}
+
+// onTask hands the task in the path to a handler, where the caller may see it.
+func (s *Server) onTask(handle taskHandler) handler {
+	return func(r *request) error {
+		task, err := s.findOwn(r, r.Params("id"))
+		if err != nil {
+			return err
+		}
+		return handle(r, task)
+	}
+}
+
+func (s *Server) showTask(r *request) error {
+	wait, err := r.wait()
+	if err != nil {
+		return err
+	}
+	task, err := s.find(r, r.Params("id"))
+	if err != nil {
+		return err
+	}
+	own := r.actor().CanSee(task.Actor)
+	if colleague := s.config.SoftOwnership && task.Actor.Tenant == r.actor().Tenant; !own && !colleague {
+		return errNoTask
+	}
+	if wait > 0 && !atRest(task) {
+		id := task.ID
+		if err := s.await(r, id, wait, func(ctx context.Context) (_ bool, err error) {
+			task, err = s.store.Task(ctx, id)
+			return err == nil && atRest(task), or(err, errNoTask)
+		}); err != nil {
+			return err
+		}
+	}
+	viewer := s.viewer(r)
+	if !own {
+		s.config.Logger.WarnContext(r.unhurried, "soft ownership let a user read another user's task",
+			"task_id", task.ID, "tenant", r.actor().Tenant, "user", r.actor().ID, "owner", task.Actor.ID, "request_id", r.id)
+		return r.JSON(viewer.status(task))
+	}
+	view := viewer.task(task)
+	if view.Followers, err = s.followers(r, task); err != nil {
+		return err
+	}
+	return r.JSON(view)
+}
+
+// atRest reports whether a task will stay as it is until someone commands it.
+func atRest(task *centerstore.Task) bool {
+	return (task.Status.Ended() || task.Status == tasks.StatusPaused) && task.Pending() == ""
+}
+
+func (r *request) wait() (time.Duration, error) {
+	text := r.Query("wait", "0")
+	wait, err := time.ParseDuration(text)
+	if err != nil {
+		wait, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || wait < 0 {
+		return 0, errParameter.with("wait", "30s, 2m")
+	}
+	return min(wait, longestWait), nil
+}
+
+func (s *Server) dismiss(r *request, task *centerstore.Task) error {
+	dismissed, err := s.store.Dismiss(r.ctx, task.ID)
+	if err != nil {
+		return err
+	}
+	if !dismissed {
+		return errNotEnded
+	}
+	s.hub.Announce(r.ctx, centerstore.ChangeOf(&task.Task))
+	return r.SendStatus(http.StatusNoContent)
+}
