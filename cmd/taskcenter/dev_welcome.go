@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/restclient"
+)
+
+const (
+	// announcePatience is how long the welcome waits for COMMAND's definitions,
+	// so that what it suggests works at once.
+	announcePatience = 10 * time.Second
+	announcePoll     = 200 * time.Millisecond
+
+	sampleMarker = "sample-imported"
+)
+
+// welcome tells how to use the stack, and imports the sample.
+func (c *devCommand) welcome(ctx context.Context, client *restclient.Client, dir *devDir) {
+	patience, cancel := context.WithTimeout(ctx, announcePatience)
+	defer cancel()
+	announced := len(c.Command) == 0 || awaitDefinitions(patience, client)
+	if ctx.Err() != nil {
+		return
+	}
+	for _, line := range []string{
+		"",
+		"Task Center is running. Ctrl-C stops it, and the data stays in " + c.Dir + ".",
+		"",
+		"Sign in:",
+		"  " + client.URL + "/auth/dev?token=" + client.Token,
+		"",
+		"For the command line, paste these, or source " + filepath.Join(c.Dir, "env") + ":",
+		"  export TASKS_URL=" + client.URL,
+		"  export TASKS_TOKEN=" + client.Token,
+		"",
+	} {
+		stdout.line("%s", line)
+	}
+	if !announced {
+		stderr.line("%s has announced no definition that is open to role %s yet. If it uses other roles, name them with --role.",
+			c.Command[0], strings.Join(c.Role, " or "))
+	}
+	if _, err := os.Stat(dir.join(sampleMarker)); c.Sample == "" || err == nil || !awaitDefinitions(ctx, client) {
+		return
+	}
+	if err := c.importSample(ctx, client, dir); err != nil && ctx.Err() == nil {
+		stderr.line("The sample was not imported: %s", err)
+	}
+}
+
+// awaitDefinitions reports whether the user could launch anything before ctx ended.
+func awaitDefinitions(ctx context.Context, client *restclient.Client) bool {
+	for {
+		if definitions, _ := client.Definitions(ctx); len(definitions) > 0 {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(announcePoll):
+		}
+	}
+}
+
+func (c *devCommand) importSample(ctx context.Context, client *restclient.Client, dir *devDir) error {
+	name, file, _ := strings.Cut(c.Sample, "=")
+	s := &session{Client: client, quiet: true}
+	definition, err := s.definition(ctx, name, "")
+	if err != nil {
+		return err
+	}
+	upload, err := s.upload(ctx, file)
+	if err != nil {
+		return err
+	}
+	// The key covers a crash between the launch and the marker.
+	task, err := s.Launch(ctx, restclient.Launch{
+		Service: definition.Service, Definition: definition.Name, UploadID: upload, IdempotencyKey: "dev-sample",
+	})
+	if err != nil {
+		return err
+	}
+	if err := dir.write(sampleMarker, task.ID+"\n"); err != nil {
+		return err
+	}
+	if task, err = s.Wait(ctx, task.ID, nil); err != nil {
+		return err
+	}
+	stdout.line("The sample, %s: %s, %s.", file, task.Status, progressText(task))
+	return nil
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// The exit codes, which docs/cli.md promises.
+const (
+	exitError        = 1
+	exitUsage        = 2
+	exitRefused      = 3
+	exitRowsRejected = 4
+	exitFailed       = 5
+	exitCancelled    = 6
+	exitPaused       = 7
+	exitInterrupted  = 130
+)
+
+var statusCodes = map[tasks.Status]int{
+	tasks.StatusCompletedWithErrors: exitRowsRejected,
+	tasks.StatusFailed:              exitFailed,
+	tasks.StatusCancelled:           exitCancelled,
+	tasks.StatusPaused:              exitPaused,
+}
+
+// codedError picks the exit code. Its cause is nil where all has been said.
+type codedError struct {
+	code  int
+	cause error
+}
+
+func (e codedError) Error() string { return fmt.Sprint(e.cause) }
+func (e codedError) Unwrap() error { return e.cause }
+
+func withCode(code int, cause error) error { return codedError{code: code, cause: cause} }
+
+// report prints a command's error, and returns its exit code.
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	coded, isCoded := errors.AsType[codedError](err)
+	if !isCoded && errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
+	if problem, ok := errors.AsType[*restclient.Problem](err); ok {
+		stderr.line("taskcenter: %s", err)
+		if problem.OtherTaskID != "" {
+			stderr.line("The other task is %s.", problem.OtherTaskID)
+		}
+	} else if !isCoded || coded.cause != nil {
+		for line := range strings.SplitSeq("taskcenter: "+strings.TrimSpace(err.Error()), "\n") {
+			stderr.line("%s", line)
+		}
+	}
+	switch {
+	case isCoded:
+		return coded.code
+	case restclient.Refused(err):
+		return exitRefused
+	}
+	return exitError
+}

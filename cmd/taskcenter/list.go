@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/taskcenter-go/taskcenter/internal/restclient"
+)
+
+type listCommand struct {
+	Status     []string `help:"Only these states, such as running,paused."`
+	Kind       string   `placeholder:"import|export|process" help:"Only this kind."`
+	Service    string   `help:"Only this service."`
+	Definition string   `help:"Only this definition."`
+	Subject    string   `help:"Only this subject."`
+	Search     string   `placeholder:"WORDS" help:"Words in the title, file name, subject or user's name."`
+	From       string   `placeholder:"DATE" help:"Launched on or after this date or RFC 3339 time."`
+	To         string   `placeholder:"DATE" help:"Launched up to this date or RFC 3339 time."`
+	Own        bool     `help:"For an admin: only your own tasks."`
+	Limit      uint     `short:"n" default:"20" help:"Most tasks to list; 0 for all."`
+
+	clientFlags `embed:""`
+}
+
+func (c *listCommand) Run(ctx context.Context) error {
+	if service, name, ok := strings.Cut(c.Definition, "/"); ok {
+		c.Service, c.Definition = service, name
+	}
+	const largestPage = 200
+	filter := url.Values{
+		"status": {strings.ToUpper(strings.Join(c.Status, ","))}, "kind": {strings.ToUpper(c.Kind)},
+		"service": {c.Service}, "definition": {c.Definition}, "subject": {c.Subject}, "q": {c.Search},
+		"from": {c.From}, "to": {c.To}, "limit": {strconv.Itoa(min(cmp.Or(int(c.Limit), largestPage), largestPage))},
+	}
+	if c.Own {
+		filter.Set("scope", "own")
+	}
+	return c.with(func(s *session) error {
+		found, err := restclient.Collect(s.Tasks(ctx, filter), int(c.Limit))
+		if err != nil {
+			return err
+		}
+		return printItems(s, found, []string{"ID", "DEFINITION", "STATUS", "PROGRESS", "LAUNCHED", "BY"}, func(task restclient.Task) []string {
+			return []string{
+				task.ID, task.Service + "/" + task.Definition, stateText(&task), progressText(&task),
+				timeText(task.CreatedAt), clip(cmp.Or(task.CreatedBy.Name, task.CreatedBy.ID)),
+			}
+		})
+	})
+}
+
+type logsCommand struct {
+	Task        string `arg:"" help:"The task's id."`
+	clientFlags `embed:""`
+}
+
+func (c *logsCommand) Run(ctx context.Context) error {
+	return c.with(func(s *session) error {
+		lines, err := restclient.Collect(s.Logs(ctx, c.Task), 0)
+		if err != nil {
+			return err
+		}
+		return printItems(s, lines, []string{"TIME", "LEVEL", "MESSAGE"}, func(line restclient.LogLine) []string {
+			return []string{timeText(line.At), line.Level, line.Message}
+		})
+	})
+}
+
+type errorsCommand struct {
+	Task        string `arg:"" help:"The task's id."`
+	clientFlags `embed:""`
+}
+
+func (c *errorsCommand) Run(ctx context.Context) error {
+	return c.with(func(s *session) error {
+		rejected, err := restclient.Collect(s.Errors(ctx, c.Task), 0)
+		if err != nil {
+			return err
+		}
+		return printItems(s, rejected, errorHeader, errorRow)
+	})
+}
+
+var errorHeader = []string{"ROW", "COLUMN", "VALUE", "REASON"}
+
+func errorRow(rejected restclient.RowError) []string {
+	return []string{strconv.FormatInt(rejected.Row, 10), rejected.Column, clip(rejected.Value), rejected.Message}
+}

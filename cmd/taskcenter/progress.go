@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/taskcenter-go/taskcenter/internal/restclient"
+)
+
+// bar is a progress bar on standard error, or nothing where no one is watching.
+type bar struct{ *progressbar.ProgressBar }
+
+func (s *session) showsProgress() bool { return !s.quiet && stderr.interactive() }
+
+// newBar makes a spinner where the total is not positive.
+func (s *session) newBar(total int64, options ...progressbar.Option) bar {
+	var out io.Writer = stderr.file
+	if !s.showsProgress() {
+		out = io.Discard
+	}
+	const width = 20
+	return bar{progressbar.NewOptions64(cmp.Or(total, -1), append(options,
+		progressbar.OptionSetWriter(out), progressbar.OptionSetWidth(width), progressbar.OptionUseANSICodes(true),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0),
+	)...)}
+}
+
+func (s *session) transferBar(what string, size int64) bar {
+	return s.newBar(size, progressbar.OptionSetDescription(what), progressbar.OptionShowBytes(true),
+		progressbar.OptionThrottle(100*time.Millisecond))
+}
+
+// Write counts bytes. A bar that overflows must not fail the transfer.
+func (b bar) Write(p []byte) (int, error) {
+	_ = b.Add(len(p))
+	return len(p), nil
+}
+
+func (b bar) close() { _ = b.Clear() }
+
+// taskBar follows a task. The time left is the center's estimate, which holds
+// also for a task that was already under way.
+type taskBar struct {
+	session *session
+	bar     bar
+	total   int64
+}
+
+func (t *taskBar) show(task *restclient.Task) {
+	progress := task.Progress
+	// A bar that has reached its end draws no more, so it stops one short.
+	done := progress.Processed
+	if progress.Total > 0 {
+		done = min(done, progress.Total-1)
+	}
+	if t.total != progress.Total {
+		t.bar.close()
+		t.bar, t.total = t.session.newTaskBar(progress.Total).bar, progress.Total
+	}
+	description := fmt.Sprintf("%s %d", stateText(task), progress.Processed)
+	if progress.Total > 0 {
+		description += fmt.Sprintf("/%d", progress.Total)
+	}
+	if progress.ETASeconds != nil {
+		description += fmt.Sprintf(", %v left", time.Duration(*progress.ETASeconds)*time.Second)
+	}
+	t.bar.Describe(inert(clip(description + " " + progress.Stage)))
+	_ = t.bar.Set64(done)
+}
+
+func (s *session) newTaskBar(total int64) *taskBar {
+	return &taskBar{session: s, total: total, bar: s.newBar(total, progressbar.OptionShowDescriptionAtLineEnd())}
+}
