@@ -1,0 +1,135 @@
+package browsertest
+
+import (
+	"fmt"
+	"html/template"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/taskcenter-go/taskcenter/api"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// hostedStack is a stack, and a host application on another origin.
+func hostedStack(t *testing.T) (s *stack, pages *http.ServeMux, origin string) {
+	t.Helper()
+	pages = http.NewServeMux()
+	host := httptest.NewServer(pages)
+	t.Cleanup(host.Close)
+	return newStack(t, func(config *api.Config) { config.CORSOrigins = []string{host.URL} }), pages, host.URL
+}
+
+func TestTheExamplePageEmbedsTheElements(t *testing.T) {
+	s, pages, origin := hostedStack(t)
+	page := template.Must(template.ParseFiles("../../examples/budget/embed.html"))
+	pages.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if err := page.Execute(w, map[string]string{"CenterURL": s.url, "Token": r.FormValue("token")}); err != nil {
+			t.Error(err)
+		}
+	})
+	b := newBrowser(t)
+	b.open(origin)
+	b.see(".placeholder", "You are signed out")
+	b.open(origin + "/?token=" + s.token(ana))
+	b.see(".placeholder", "Nothing is running")
+
+	s.gate.holdFrom(100)
+	b.click("task-import", "Import lines")
+	b.upload("large.csv", cleanLines("A", 200))
+	b.click(".dialog-foot button", "Import")
+	b.see("dialog", "You can close this window.")
+	b.press(kb.Escape)
+
+	b.click(".opener", "1 active task")
+	b.see(".dropdown .task", "of 200 rows")
+	b.audit("embedded")
+	b.press(kb.Escape)
+	s.gate.open()
+	b.see(".notice", "200 rows imported")
+	b.see("#news", "“Import budget lines” has ended.")
+	b.seeNo(".badge", "")
+	b.click(".notice a", "View task")
+	if _, source := b.download("button", "Download the original file"); source != cleanLines("A", 200) {
+		t.Errorf("the source came back as %d other bytes", len(source))
+	}
+	if streams := b.requested("GET ", "/events"); streams != 1 {
+		t.Errorf("four elements opened %d streams", streams)
+	}
+}
+
+// The host has a strict policy, and a fetch of its own that cannot stream.
+const (
+	strictPage = `<!doctype html><html lang="es"><title>Host</title><link rel="icon" href="data:,">
+		<task-tray></task-tray><task-export></task-export>
+		<script src="host.js"></script><script type="module" src="%s/assets/taskcenter.js"></script>`
+	hostScript = `
+		const events = [];
+		for (const type of ["task-launched", "task-ended", "task-open", "task-signed-out"]) {
+			document.addEventListener(type, (event) => {
+				events.push(event.target.localName + " " + type);
+				event.preventDefault();
+			});
+		}
+		let token = %s;
+		document.querySelector("task-tray").fetch = (url, init) =>
+			url.includes("/events") ? Promise.reject(new TypeError()) : fetch(url, { ...init, headers: { ...init.headers, Authorization: "Bearer " + token } });
+
+		// The test ticks the 10 s clock itself.
+		let tick;
+		const realInterval = setInterval;
+		setInterval = (work, delay) => (delay === 10000 ? void (tick = work) : realInterval(work, delay));`
+)
+
+func TestTheTrayPollsThroughTheHostsFetch(t *testing.T) {
+	s, pages, origin := hostedStack(t)
+	pages.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf(
+			"default-src 'none'; img-src data:; script-src 'self' %[1]s; connect-src %[1]s; require-trusted-types-for 'script'", s.config.Listen))
+		fmt.Fprintf(w, strictPage, s.url)
+	})
+	script := js(hostScript, s.token(ana))
+	pages.HandleFunc("/host.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript")
+		fmt.Fprint(w, script)
+	})
+	b := newBrowser(t)
+	b.open(origin)
+	b.click(".opener", "Tareas")
+	b.see(".dropdown", "No hay nada en curso")
+	tick := func() {
+		t.Helper()
+		evaluate[bool](b, "Promise.resolve(tick()).then(() => true)")
+	}
+
+	tick()
+	if summaries, lists := b.requested("GET ", "/tasks/summary"), b.requested("GET ", "/tasks?"); summaries < 2 || lists > 0 {
+		t.Errorf("while idle, the tray read %d summaries and %d lists", summaries, lists)
+	}
+	s.gate.holdFrom(1)
+	id := s.closePeriod(ana, "2026-10")
+	tick()
+	b.see(".opener", "1 tarea activa")
+	b.press(kb.Escape)
+	s.gate.open()
+	s.await(id, tasks.StatusCompleted, 0)
+	tick()
+	b.click(".notice a", "Ver tarea")
+
+	b.click("task-export", "")
+	b.click(".dialog-foot button", "Exportar")
+	if name, file := b.download("button", "Descargar"); !strings.HasSuffix(name, ".xlsx") || !strings.HasPrefix(file, "PK") {
+		t.Errorf("the export %s is no workbook", name)
+	}
+
+	b.tolerate("401")
+	evaluate[string](b, `token = "revoked"`)
+	tick()
+	b.seeNo("dialog", "")
+	for _, event := range []string{"task-tray task-ended", "task-tray task-open", "task-export task-launched", "task-export task-ended", "task-tray task-signed-out"} {
+		b.until(js("events.includes(%s)", event))
+	}
+}

@@ -1,0 +1,103 @@
+package browsertest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
+	"github.com/oauth2-proxy/mockoidc"
+
+	"github.com/taskcenter-go/taskcenter/api"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// operator is Ana as the OIDC provider knows her.
+type operator struct{}
+
+func (operator) ID() string { return ana.ID }
+
+func (operator) Userinfo([]string) ([]byte, error) { return []byte("{}"), nil }
+
+func (operator) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+	return struct {
+		*mockoidc.IDTokenClaims
+
+		Tenant string   `json:"tenant"`
+		Name   string   `json:"name"`
+		Roles  []string `json:"roles"`
+	}{base, ana.Tenant, ana.Name, []string{tasks.RoleOperator}}, nil
+}
+
+// addDeadLetter stores an event, about a finished task of Ana's, that failed to project.
+func (s *stack) addDeadLetter(title, cause string) {
+	s.t.Helper()
+	id, now := uuid.Must(uuid.NewV7()).String(), time.Now()
+	payload, err := wire.Encode(&wire.Event{TaskID: id, Seq: 1, At: now, Task: &tasks.Task{
+		ID: id, Service: "budget", Definition: "period.close", Kind: tasks.KindProcess, Title: tasks.Text{"en": title},
+		Actor: ana, Status: tasks.StatusCompleted, CreatedAt: now, StartedAt: now, FinishedAt: now,
+	}})
+	s.check(err)
+	s.exec(`INSERT INTO center.failed_events (id, attempts, service, key, error, payload) VALUES ($1, 5, 'budget', '0', $2, $3)`, id, cause, payload)
+}
+
+func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
+	provider, err := mockoidc.Run()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = provider.Server.Close() })
+	s := newStack(t, func(config *api.Config) {
+		config.OIDCIssuer, config.OIDCClientID, config.OIDCClientSecret = provider.Issuer(), provider.ClientID, provider.ClientSecret
+	})
+	s.gate.holdFrom(1)
+	s.await(s.closePeriod(ana, "2026-10"), tasks.StatusRunning, 0)
+	s.addDeadLetter("Discarded task", "first cause")
+	s.addDeadLetter("Replayed task", "second cause")
+	b := newBrowser(t)
+
+	b.open(s.url + "/auth/callback?state=forgotten")
+	b.see("[role=alert]", "Signing in took too long.")
+	b.audit("signed-out")
+
+	// Signing in comes back to the view that was asked for.
+	provider.QueueUser(operator{})
+	b.visit("#/operations")
+	b.click("a", "Sign in")
+	b.see("h1", "Operations")
+	if b.requested(provider.AuthorizationEndpoint(), "code_challenge_method=S256") != 1 {
+		t.Error("the browser did not go to the provider with a PKCE challenge")
+	}
+	b.see("section", "budget Degraded")
+	b.see("td", "1 of 4")
+	b.click("button", "Reconcile now")
+	b.see(".banner.success", "budget — leases recovered: 0")
+	b.click(".letter button", "Replay")
+	b.seeNo(".letter", "second cause")
+	b.click(".letter button", "Discard")
+	b.click("dialog button", "Discard")
+	b.see("section", "None: every event was projected.")
+	b.see("section", "budget Healthy")
+	b.visit("#/finished")
+	b.see(".task", "Replayed task")
+	if strings.Contains(evaluate[string](b, "probe.page()"), "Discarded task") {
+		t.Error("the discarded event was projected")
+	}
+
+	b.click("header a", "Operations")
+	b.click("a", "asynqmon")
+	b.see("table", "budget")
+	b.until(`window.FLAG_READ_ONLY === "true"`)
+	b.screenshot("asynqmon")
+
+	b.open(s.url + "/")
+	b.click("header button", ana.Name)
+	b.click("button", "Sign out")
+	b.see("a", "Sign in")
+	b.tolerate("401")
+	if status := evaluate[int](b, `fetch("api/v1/tasks").then((response) => response.status)`); status != 401 {
+		t.Errorf("after signing out, the API answers %d", status)
+	}
+}

@@ -1,0 +1,59 @@
+// Finds what a user can see and reach, through shadow roots.
+globalThis.probe = {
+  all(selector, root = document) {
+    const hosts = [...root.querySelectorAll("*")].filter((element) => element.shadowRoot);
+    return [...root.querySelectorAll(selector), ...hosts.flatMap((host) => this.all(selector, host.shadowRoot))];
+  },
+
+  words: (element) => `${element.innerText ?? ""} ${element.ariaLabel ?? ""}`.replace(/\s+/g, " "),
+
+  // Behind a modal dialog, nothing can be reached.
+  find(selector, text = "") {
+    const modal = this.all("dialog:modal").at(-1);
+    return this.all(selector).find((element) => (!modal || modal.contains(element)) && element.checkVisibility() && this.words(element).includes(text));
+  },
+
+  // The middle of an element, once a click there would land on it.
+  aim(selector, text) {
+    const element = this.find(selector, text);
+    if (!element || element.ariaDisabled || !this.still()) return null;
+    element.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const box = element.getBoundingClientRect();
+    const point = [box.x + box.width / 2, box.y + box.height / 2];
+    const hit = element.getRootNode().elementFromPoint(...point);
+    return element.contains(hit) || hit?.parentNode === element.getRootNode().host ? point : null;
+  },
+
+  still() {
+    return this.all("dialog, .dropdown, .notice").every((element) => element.getAnimations().length === 0);
+  },
+
+  set(selector, value) {
+    const control = this.find(selector);
+    const option = control?.options && [...control.options].find(({ text }) => text === value);
+    if (!control || (control.options && !option)) return false;
+    control.value = option?.value ?? value;
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+    return true;
+  },
+
+  focused() {
+    let element = document.activeElement;
+    while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+    return element === document.body ? "" : this.words(element);
+  },
+
+  page() {
+    return [document.body, ...this.all(".root")].map(this.words).join("\n");
+  },
+
+  async violations() {
+    const { violations } = await axe.run(document, { resultTypes: ["violations"], preload: false });
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const wide = [document.documentElement, ...this.all(".dialog-body")].filter((box) => box.scrollWidth > box.clientWidth);
+    return [
+      ...serious.flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`)),
+      ...wide.map((box) => `${box.className || "the page"} scrolls sideways`),
+    ];
+  },
+};
