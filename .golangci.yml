@@ -9,7 +9,6 @@ linters:
     - copyloopvar
     - depguard
     - durationcheck
-    - errname
     - errorlint
     - exptostd
     - fatcontext
