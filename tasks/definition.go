@@ -56,7 +56,7 @@ func init() {
 		}
 		return typed.erase()
 	}
-	seam.Unpack = func(launch any) seam.Launch { return seam.As[Launch](launch).inner }
+	seam.Unpack = func(launch any) *seam.Launch { return &seam.As[*Launch](launch).inner }
 	seam.WrapTx = func(tx seam.Tx) any { return &Tx{inner: tx} }
 }
 

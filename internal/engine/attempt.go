@@ -117,6 +117,9 @@ func (e *Engine) execute(ctx context.Context, run *runstore.Run, inline bool) (*
 	defer timeout.Stop()
 
 	result, err := a.supervise(working)
+	if err == nil {
+		err = a.intercept(false)
+	}
 	return a.settle(working, result, err)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -87,11 +88,11 @@ func (d *definition) complete(config tasks.Config) error {
 	return nil
 }
 
-func (d *definition) completeImport() (err error) {
-	if d.binding, err = sheet.Bind(d.Import.RowType, d.entry.Labels); err != nil {
+func (d *definition) completeImport() error {
+	if err := d.bindColumns(d.Import.RowType); err != nil {
 		return err
 	}
-	d.entry.Kind, d.entry.Columns, d.entry.GroupBy = tasks.KindImport, d.binding.Columns(), d.Import.GroupBy
+	d.entry.Kind, d.entry.GroupBy = tasks.KindImport, d.Import.GroupBy
 	d.entry.Atomic, d.entry.Pausable, d.entry.AllowsDryRun = d.Import.Atomic, !d.Import.Atomic, d.Import.AllowsDryRun
 	for _, name := range d.Import.GroupBy {
 		if !d.hasColumn(name) {
@@ -101,15 +102,33 @@ func (d *definition) completeImport() (err error) {
 	return nil
 }
 
-func (d *definition) completeExport() (err error) {
-	if d.binding, err = sheet.Bind(d.Export.RowType, d.entry.Labels); err != nil {
+func (d *definition) completeExport() error {
+	if err := d.bindColumns(d.Export.RowType); err != nil {
 		return err
 	}
-	d.entry.Kind, d.entry.Columns, d.entry.Pausable = tasks.KindExport, d.binding.Columns(), true
+	d.entry.Kind, d.entry.Pausable = tasks.KindExport, true
 	if d.Export.HasColumns != d.binding.HasExtraColumns() {
 		return fmt.Errorf("a Columns function and a map field tagged `col:\"*\"` in %s go together", d.Export.RowType)
 	}
 	return nil
+}
+
+// bindColumns gives the columns their titles, out of labels that also name other things.
+func (d *definition) bindColumns(row reflect.Type) error {
+	untitled, err := sheet.Bind(row, nil)
+	if err != nil {
+		return err
+	}
+	titles := map[string]tasks.Text{}
+	for _, column := range untitled.Columns() {
+		if title, ok := d.entry.Labels[column.Name]; ok {
+			titles[column.Name] = title
+		}
+	}
+	if d.binding, err = sheet.Bind(row, titles); err == nil {
+		d.entry.Columns = d.binding.Columns()
+	}
+	return err
 }
 
 func (d *definition) hasColumn(name string) bool {

@@ -24,7 +24,7 @@ func (e *Engine) FinishEndings(ctx context.Context) error {
 			return err
 		}
 		for _, ending := range endings {
-			err := e.finishEnding(taskContext(ctx, ending.Task, ""), ending)
+			err := e.finishEnding(taskContext(ctx, ending.Task, ending.TraceParent), ending)
 			if err == nil {
 				continue
 			}

@@ -90,7 +90,7 @@ func (e *Engine) LaunchIn(ctx context.Context, tx runstore.RowQuerier, actor tas
 
 // prepare stores the launch's file, and returns its admitted run.
 func (e *Engine) prepare(ctx context.Context, db runstore.RowQuerier, actor tasks.Actor, launch tasks.Launch) (*runstore.Run, error) {
-	inner := seam.Unpack(launch)
+	inner := seam.Unpack(&launch)
 	command := NewCommand(tasks.CommandLaunch, "", actor)
 	request := &wire.Launch{
 		Definition: inner.Definition, Subject: launch.Subject, Options: launch.Options, Link: launch.Link,
@@ -179,7 +179,7 @@ func (e *Engine) insertOnce(ctx context.Context, tx runstore.RowQuerier, run *ru
 // discardUnused deletes the file of a launch that made no task. After any other
 // error the task may exist, so the file is left to retention.
 func (e *Engine) discardUnused(ctx context.Context, run *runstore.Run, launch tasks.Launch, cause error) {
-	if seam.Unpack(launch).File == nil || (cause != nil && !isRefusal(cause)) {
+	if seam.Unpack(&launch).File == nil || (cause != nil && !isRefusal(cause)) {
 		return
 	}
 	if err := e.deleteSource(ctx, run.Source.Key); err != nil {

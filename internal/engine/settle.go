@@ -77,7 +77,7 @@ func (a *attempt) trySettle(ctx context.Context, result outcome, cause error) (r
 		notes.applyTo(ed)
 		ed.TimeHeld = a.timeHeld()
 		ed.letGo()
-		if result.file != nil {
+		if result.file != nil && (cause == nil || permanent(cause) != nil) {
 			ed.ResultFile = result.file
 		}
 		if cause == nil {

@@ -11,9 +11,10 @@ import (
 
 // Ending is the work owed for one end of one task.
 type Ending struct {
-	ID    int64
-	Task  tasks.Task
-	Tries int
+	ID          int64
+	Task        tasks.Task
+	TraceParent string
+	Tries       int
 }
 
 // TakeEndings returns due endings, and keeps them from others for a while.
@@ -23,7 +24,7 @@ func TakeEndings(ctx context.Context, db DB, service string, keep time.Duration,
 		WHERE id = ANY (ARRAY(
 			SELECT id FROM tasks.endings WHERE service = $1 AND due_at <= now()
 			ORDER BY due_at LIMIT $3 FOR UPDATE SKIP LOCKED))
-		RETURNING id, task, tries`, service, keep.Seconds(), limit)
+		RETURNING id, task, trace, tries`, service, keep.Seconds(), limit)
 }
 
 // PostponeEnding sets when to try again.

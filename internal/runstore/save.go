@@ -150,7 +150,8 @@ func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arg
 		}
 	}
 	if change.Ending {
-		sql += ", ending AS (INSERT INTO tasks.endings (service, task) SELECT service, " + document(run.Task) + " FROM run)"
+		sql += ", ending AS (INSERT INTO tasks.endings (service, task, trace) SELECT service, " +
+			document(run.Task) + ", " + args.add(run.TraceParent) + " FROM run)"
 	}
 	var written bool
 	if failed == nil {

@@ -20,8 +20,8 @@ import (
 var (
 	// Erase takes a tasks.Definition.
 	Erase func(definition any) (*Definition, error)
-	// Unpack takes a tasks.Launch.
-	Unpack func(launch any) Launch
+	// Unpack takes a *tasks.Launch.
+	Unpack func(launch any) *Launch
 	// WrapTx returns a *tasks.Tx.
 	WrapTx func(Tx) any
 )

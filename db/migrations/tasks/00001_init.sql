@@ -76,6 +76,7 @@ CREATE TABLE tasks.endings (
     id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     service text NOT NULL,
     task    json NOT NULL,
+    trace   text NOT NULL,
     tries   integer NOT NULL DEFAULT 0,
     due_at  timestamptz NOT NULL DEFAULT now()
 );

@@ -1,0 +1,135 @@
+// Package taskstest runs an owner's definitions in go test, on the real engine,
+// with nothing but Postgres.
+package taskstest
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"testing"
+
+	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/engine"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// A task that is handed back this often, by Snooze for one, is never going to end.
+const maxHoldings = 100_000
+
+// Runner runs one service's tasks, one at a time.
+type Runner struct {
+	t       testing.TB
+	engine  *engine.Engine
+	service tasks.Service
+	// reported holds the tasks that a Result has listed as launched.
+	reported map[string]bool
+}
+
+// Result is how a task ended.
+type Result struct {
+	tasks.Task
+	// Rejected lists all the rejected rows of an import.
+	Rejected []tasks.RowError
+	// File is the content of the result file.
+	File []byte
+	// Launched lists the tasks that its handlers and hooks launched. They are
+	// left pending; [Runner.Finish] runs one.
+	Launched []tasks.Task
+}
+
+// New registers the service and migrates schema tasks. Of config it needs only
+// DatabaseURL; files default to a temporary folder, and the log to the test's.
+func New(t testing.TB, config tasks.Config, service tasks.Service) *Runner {
+	t.Helper()
+	config.BlobURL = cmp.Or(config.BlobURL, blob.FolderURL(t.TempDir()))
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	return newRunner(t, config, service)
+}
+
+func newRunner(t testing.TB, config tasks.Config, service tasks.Service) *Runner {
+	t.Helper()
+	e, err := engine.New(t.Context(), config, service)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(e.Close)
+	return &Runner{t: t, engine: e, service: service, reported: map[string]bool{}}
+}
+
+// Launch stores a task without running it. It is the way to test a refusal.
+func (r *Runner) Launch(actor tasks.Actor, launch tasks.Launch) (tasks.Task, error) {
+	task, err := r.engine.LaunchIn(r.t.Context(), r.engine.Control, actor, launch)
+	r.reported[task.ID] = true
+	return task, err
+}
+
+// Run launches a task and runs it to its end, and then the service's OnEnd hook.
+// Retries and snoozes take no time. A refused launch fails the test.
+func (r *Runner) Run(actor tasks.Actor, launch tasks.Launch) Result {
+	r.t.Helper()
+	task, err := r.Launch(actor, launch)
+	if err != nil {
+		r.t.Fatalf("launch: %v", err)
+	}
+	return r.Finish(task)
+}
+
+// Finish runs a pending task as [Runner.Run] does.
+func (r *Runner) Finish(task tasks.Task) Result {
+	r.t.Helper()
+	result, err := r.finish(task)
+	if err != nil {
+		r.t.Fatalf("run %s: %v", task.Definition, err)
+	}
+	return result
+}
+
+func (r *Runner) finish(task tasks.Task) (result Result, err error) {
+	ctx, e := r.t.Context(), r.engine
+	for holdings := 0; !task.Status.Ended(); holdings++ {
+		if holdings == maxHoldings {
+			return result, errors.New("the task never ends")
+		}
+		if task, err = e.RunNow(ctx, task.ID); err != nil {
+			return result, err
+		}
+	}
+	if err := e.FinishEndings(ctx); err != nil {
+		return result, err
+	}
+	if result.Task, err = e.Get(ctx, task.ID, task.Actor); err != nil {
+		return result, err
+	}
+	if result.Rejected, err = e.RejectedRows(ctx, task.ID, task.Actor, 0, int(result.Progress.Rejected)); err != nil {
+		return result, err
+	}
+	if result.ResultFile != nil {
+		file, err := e.OpenResult(ctx, task.ID, task.Actor)
+		if err != nil {
+			return result, err
+		}
+		defer func() { _ = file.Close() }()
+		if result.File, err = io.ReadAll(file); err != nil {
+			return result, err
+		}
+	}
+	result.Launched, err = r.launchedSince(task)
+	return result, err
+}
+
+func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err error) {
+	ctx, e := r.t.Context(), r.engine
+	backlog, err := runstore.Backlog(ctx, e.Control, r.service.Name, maxHoldings)
+	for _, ready := range backlog {
+		task, err := e.Get(ctx, ready.TaskID, parent.Actor)
+		if err != nil && !errors.Is(err, tasks.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && !r.reported[task.ID] && task.TraceID == parent.TraceID {
+			r.reported[task.ID], launched = true, append(launched, task)
+		}
+	}
+	return launched, err
+}
