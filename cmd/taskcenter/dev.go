@@ -36,7 +36,7 @@ type devCommand struct {
 	Listen string `env:"TASKS_LISTEN" default:"127.0.0.1:8080" help:"Address of the center."`
 	Sample string `placeholder:"DEFINITION=FILE" help:"Import this file, on the first run only."`
 
-	userFlags `embed:"" set:"user=dev" set:"company=main" set:"role=budget" set:"role_hint=budget"`
+	userFlags `kong:"embed,set='user=dev',set='company=main',set='role=budget',set='role_hint=budget'"`
 	Admin     bool `default:"true" negatable:"" help:"Add role tasks:admin (on by default)."`
 	Operator  bool `default:"true" negatable:"" help:"Add role tasks:operator (on by default)."`
 

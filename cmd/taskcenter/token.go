@@ -46,7 +46,7 @@ func (f *userFlags) actor() tasks.Actor {
 }
 
 type tokenCommand struct {
-	userFlags `embed:"" set:"user=" set:"company=" set:"role=" set:"role_hint=ROLE"`
+	userFlags `kong:"embed,set='user=',set='company=',set='role=',set='role_hint=ROLE'"`
 
 	TTL       time.Duration `default:"24h" help:"How long the token lasts."`
 	Audience  string        `env:"TASKS_JWT_AUDIENCE" default:"taskcenter" help:"The audience that the center expects."`
