@@ -89,7 +89,8 @@ func (s *scan) settle(v *survey) error {
 	if convention == "" {
 		convention, reason = s.plan.pinnedConvention(v.planned.Name, q), byEarlierImport
 	}
-	if convention == "" {
+	imposed := convention != ""
+	if !imposed {
 		var failure *tasks.Failure
 		if convention, reason, failure = v.decide(q, custom); failure != nil {
 			return failure
@@ -97,7 +98,9 @@ func (s *scan) settle(v *survey) error {
 	}
 	first, second, twoWays := v.counts[value.OnlyFirst], v.counts[value.OnlySecond], v.counts[value.TwoWays]
 	v.planned.Convention = convention
-	v.planned.Pinned = twoWays > 0 || first > 0 && convention != q.first || second > 0 && convention != q.second
+	contradicted := first > 0 && convention != q.first || second > 0 && convention != q.second
+	unusual := convention != cmp.Or(custom, q.fallback) && (imposed || first+second > 0)
+	v.planned.Pinned = twoWays > 0 || contradicted || unusual
 	if first+second+twoWays > 0 {
 		s.note(tasks.Text{
 			"en": "Column %q is read with %s, %s.",

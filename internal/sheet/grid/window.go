@@ -1,10 +1,14 @@
 package grid
 
-import "io"
+import (
+	"io"
+	"strings"
+)
 
 const (
 	firstChunk = 4 << 10
-	fullChunk  = 64 << 10
+	// With the rest of the chunk before, it still fits 64 KiB.
+	fullChunk = 63 << 10
 )
 
 // Window is the unread part of a stream, held as a string so that a parser's
@@ -48,7 +52,11 @@ func (w *Window) Grow() error {
 		n, err = w.r.Read(w.buf[filled:])
 		filled += n
 	}
-	w.Text += string(w.buf[:filled])
+	var text strings.Builder
+	text.Grow(len(w.Text) + filled)
+	text.WriteString(w.Text)
+	text.Write(w.buf[:filled])
+	w.Text = text.String()
 	if err == io.EOF {
 		w.Final = true
 	} else {
