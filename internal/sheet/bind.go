@@ -24,7 +24,8 @@ type field struct {
 	shape
 }
 
-// Bind reads the tags of a row struct. labels gives titles by column name.
+// Bind reads the tags of a row struct. labels gives titles by column name, and
+// may hold other names too.
 func Bind(row reflect.Type, labels map[string]tasks.Text) (*Binding, error) {
 	if row == nil || row.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("the row type %v is not a struct", row)
@@ -36,12 +37,8 @@ func Bind(row reflect.Type, labels map[string]tasks.Text) (*Binding, error) {
 	if len(b.columns) == 0 && b.extra == nil {
 		return nil, fmt.Errorf(`%v has no columns: tag its fields, as in col:"code"`, row)
 	}
-	for name, title := range labels {
-		i := columnIndex(b.columns, name)
-		if i < 0 {
-			return nil, fmt.Errorf("%v has no column %q, for which a title is given", row, name)
-		}
-		b.columns[i].Title = title
+	for i := range b.columns {
+		b.columns[i].Title = labels[b.columns[i].Name]
 	}
 	if err := checkSpellings(b.columns); err != nil {
 		return nil, fmt.Errorf("%v: %w", row, err)

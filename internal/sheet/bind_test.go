@@ -49,7 +49,7 @@ type everything struct {
 }
 
 func TestColumns(t *testing.T) {
-	binding, err := Bind(reflect.TypeFor[everything](), map[string]tasks.Text{"small": {"es": "Pequeño", "ru": "Малое"}})
+	binding, err := Bind(reflect.TypeFor[everything](), map[string]tasks.Text{"small": {"es": "Pequeño", "ru": "Малое"}, "a parameter": {"en": "Mode"}})
 	must(t, err)
 	var types []string
 	for _, column := range binding.Columns() {
@@ -141,9 +141,6 @@ func TestBadStructs(t *testing.T) {
 		if _, err := Bind(row, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-	}
-	if _, err := Bind(reflect.TypeFor[audit](), map[string]tasks.Text{"typo": nil}); err == nil {
-		t.Error("a title for no column was taken")
 	}
 	if err := errors.Join(bindTo[everything](t).Readable(), bindTo[everything](t).Writable()); err != nil {
 		t.Error(err)

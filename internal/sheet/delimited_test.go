@@ -7,14 +7,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy, text string) string {
-	encoded, err := unicode.UTF16(order, mark).NewEncoder().String(text)
+func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy) string {
+	encoded, err := unicode.UTF16(order, mark).NewEncoder().String("ref\tdesc\r\nA\tЩётка\r\n")
 	must(t, err)
 	return encoded
 }
 
 func TestEncodings(t *testing.T) {
-	const table = "ref\tdesc\r\nA\tЩётка\r\n"
 	runCases(t, []fileCase{
 		{name: "mark before a quote", columns: "codigo! nombre", file: "\xEF\xBB\xBF\"codigo\";nombre\nA1;Tuerca", rows: list("A1|Tuerca")},
 		{name: "not UTF-8", columns: "descripcion", file: "Descripci\xF3n\nPi\xF1a", failure: list("bad_encoding", "Line 1 ", `"encoding"`)},
@@ -24,11 +23,11 @@ func TestEncodings(t *testing.T) {
 		{name: "byte that the encoding lacks", columns: "a", options: `"encoding":"windows-1251"`, file: "a\nb\n\x98", failure: list("bad_encoding", "Line 3 ")},
 		{name: "bad byte far down, after a cell of two lines", columns: "a", file: "a\n\"x\r\ny\"\n" + strings.Repeat("b\n", 50_000) + "\"c\n\xF1\"", failure: list("bad_encoding", "Line 50005 ")},
 		{name: "mark beats option", columns: "a", options: `"encoding":"windows-1252"`, file: "\uFEFFa\nPiña", rows: list("Piña")},
-		{name: "UTF-16LE", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.UseBOM, table), rows: list("A|Щётка")},
-		{name: "UTF-16BE", columns: "ref desc", file: utf16(t, unicode.BigEndian, unicode.UseBOM, table), rows: list("A|Щётка")},
-		{name: "UTF-16 cut in a character", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.UseBOM, table) + "B", failure: list("bad_encoding", "Line 3 ")},
-		{name: "UTF-16 with no mark", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, table), failure: list("bad_encoding", "Line 1 ")},
-		{name: "UTF-16 by option", columns: "ref desc", options: `"encoding":"utf-16le"`, file: utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, table), rows: list("A|Щётка")},
+		{name: "UTF-16LE", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.UseBOM), rows: list("A|Щётка")},
+		{name: "UTF-16BE", columns: "ref desc", file: utf16(t, unicode.BigEndian, unicode.UseBOM), rows: list("A|Щётка")},
+		{name: "UTF-16 cut in a character", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.UseBOM) + "B", failure: list("bad_encoding", "Line 3 ")},
+		{name: "UTF-16 with no mark", columns: "ref desc", file: utf16(t, unicode.LittleEndian, unicode.IgnoreBOM), failure: list("bad_encoding", "Line 1 ")},
+		{name: "UTF-16 by option", columns: "ref desc", options: `"encoding":"utf-16le"`, file: utf16(t, unicode.LittleEndian, unicode.IgnoreBOM), rows: list("A|Щётка")},
 		{name: "unknown encoding", columns: "a", options: `"encoding":"klingon"`, file: "a\n", failure: list("invalid_option", "encoding", "klingon")},
 	})
 }

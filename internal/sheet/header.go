@@ -163,9 +163,6 @@ func (s *scan) useHeader(l *lead, index, report int) error {
 	for report != 0 && p.Header[len(p.Header)-1] == "" {
 		p.Header = p.Header[:len(p.Header)-1]
 	}
-	if report == 0 && len(p.Header) > s.Limits.MaxColumns && !grid.Blank(header.Cells[s.Limits.MaxColumns:]) {
-		return grid.TooManyColumns(header.Number, s.Limits.MaxColumns)
-	}
 	if index > 0 || s.Options.HeaderRow != nil && header.Number > 1 {
 		s.note(tasks.Text{
 			"en": "The header is on row %d. The rows above it were not read.",
@@ -176,7 +173,21 @@ func (s *scan) useHeader(l *lead, index, report int) error {
 	if l.rows = l.rows[index+1:]; s.worksheet != nil && report == 0 {
 		p.widen(widest(l.rows))
 	}
+	if err := p.limitColumns(header); err != nil {
+		return err
+	}
 	return s.mapColumns(s.findByHeader)
+}
+
+// limitColumns drops the blank columns past the limit, of which Excel may save thousands.
+func (p *Plan) limitColumns(first grid.Row) error {
+	if p.Report != 0 || len(p.Header) <= p.MaxColumns {
+		return nil
+	}
+	if p.Header = p.Header[:p.MaxColumns]; p.overflows(first.Cells) {
+		return grid.TooManyColumns(first.Number, p.MaxColumns)
+	}
+	return nil
 }
 
 func widest(rows []grid.Row) (width int) {

@@ -16,13 +16,13 @@ func (s *scan) useNoHeader(l *lead) error {
 	if p.widen(usualWidth(l.rows)); s.worksheet != nil {
 		p.widen(widest(l.rows))
 	}
-	if len(p.Header) > s.Limits.MaxColumns {
-		return grid.TooManyColumns(l.rows[0].Number, s.Limits.MaxColumns)
-	}
 	for _, ref := range s.Options.Mapping {
 		if ref.Position <= widest(l.rows) {
 			p.widen(ref.Position)
 		}
+	}
+	if err := p.limitColumns(l.rows[0]); err != nil {
+		return err
 	}
 	inOrder := !s.mapsByPosition()
 	err := s.mapColumns(func(column int) (int, error) {

@@ -108,7 +108,7 @@ func parseDelimiter(s string) byte {
 	switch {
 	case s == "\t" || s == `\t` || strings.EqualFold(s, "tab"):
 		return '\t'
-	case len(s) != 1 || s[0] > unicode.MaxASCII || strings.Contains("\x00\r\n \"'.+-", s):
+	case len(s) != 1 || s[0] > unicode.MaxASCII || strings.ContainsAny(s, "\x00\r\n \"'.+-"):
 		return 0
 	case unicode.IsLetter(rune(s[0])) || unicode.IsDigit(rune(s[0])):
 		return 0

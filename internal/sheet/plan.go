@@ -33,6 +33,8 @@ type Plan struct {
 	Header []string `json:"header"`
 	// Width is the most cells that a row may have. Those past Header must be blank.
 	Width int `json:"width"`
+	// MaxColumns is the limit past which blank cells were dropped.
+	MaxColumns int `json:"max_columns"`
 	// Report is the position of the two columns that a rejected-rows file adds, or 0.
 	Report  int             `json:"report,omitempty"`
 	Columns []PlannedColumn `json:"columns"`
@@ -110,7 +112,7 @@ func (m *marker) offer(at Position) {
 	m.marks, m.stride = m.marks[:maxMarks/2], 2*m.stride+1
 }
 
-// rows reads the source, or the spool, from at. Scan has checked the limits.
+// rows reads the source, or the spool, from at. Scan has checked the rows' size.
 func (p *Plan) rows(r io.Reader, at Position) grid.Reader {
 	r = &exactReader{r: r, left: p.Size - at.Offset}
 	if p.FileFormat == tasks.FormatXLSX {
@@ -118,7 +120,7 @@ func (p *Plan) rows(r io.Reader, at Position) grid.Reader {
 	}
 	return delimited.NewReader(r, delimited.Config{
 		Delimiter: parseDelimiter(p.Delimiter), Offset: at.Offset, Row: at.Row, Line: at.Row,
-		MaxRecordBytes: math.MaxInt, MaxColumns: max(p.Width, len(p.Header)) + math.MaxInt16,
+		MaxRecordBytes: math.MaxInt, MaxColumns: p.MaxColumns,
 	})
 }
 

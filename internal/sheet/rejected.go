@@ -97,13 +97,13 @@ func (p *Plan) rejectedWriter(w io.Writer, locale string) rowWriter {
 			header = append(header, title)
 		}
 	}
-	reason := reasonTitle.In(locale)
+	reason := []string{reasonTitle.In(locale)}
 	for _, column := range p.Columns {
 		if column.Pinned {
-			reason += " " + pin(column.Name, column.Convention)
+			reason = append(reason, pin(column.Name, column.Convention))
 		}
 	}
-	header = append(header, rowTitle.In(locale), reason)
+	header = append(header, rowTitle.In(locale), strings.Join(reason, " "))
 	if p.FileFormat == tasks.FormatXLSX {
 		return xlsx.NewWriter(w, xlsx.Table{Name: p.Sheet, Header: header})
 	}

@@ -83,7 +83,7 @@ func newScan(request Request, spool io.Writer) *scan {
 	request.Limits = defaultLimits(request.Limits)
 	s := &scan{Request: request, names: newNameIndex(request.Columns), spool: &spoolWriter{w: bufio.NewWriterSize(spool, 32<<10)}}
 	s.customs, _ = value.CustomsOf(request.Options.Locale)
-	s.plan.TimeZone = request.TimeZone
+	s.plan.TimeZone, s.plan.MaxColumns = request.TimeZone, request.Limits.MaxColumns
 	if len(request.GroupBy) > 0 {
 		s.starts = &groupStarts{seed: maphash.MakeSeed()}
 	}

@@ -157,8 +157,11 @@ func TestLimits(t *testing.T) {
 			wantFailure(t, err, code)
 		})
 	}
-	inEveryForm(t, list("a,b,c,,,,,", strings.Repeat("y", 20), "z"), request, func(t *testing.T, data []byte, request Request) {
-		equal(t, mustScan(t, data, request).lines(t), strings.Repeat("y", 20), "z")
+	inEveryForm(t, list("a,b,c,,,,,", strings.Repeat("y", 20), "z,,,,,,,"), request, func(t *testing.T, data []byte, request Request) {
+		file := mustScan(t, data, request)
+		equal(t, file.lines(t), strings.Repeat("y", 20), "z")
+		request.Limits.MaxRecordBytes = 0
+		equal(t, mustScan(t, file.rejectedFile(t, "en", refusedRow(3)), request).lines(t), "z")
 	})
 	_, err := Scan(t.Context(), Source{Size: 2<<30 + 1}, request, io.Discard)
 	wantFailure(t, err, "file_too_large", "2147483648")

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -37,9 +36,9 @@ func FuzzPacked(f *testing.F) {
 }
 
 func TestCleanSkipsOnlyWhatIsAlreadyClean(t *testing.T) {
-	for r := rune(0); r < 0x3000; r++ {
+	for r := range rune(0x3000) {
 		text := "и" + string(r) + "a"
-		if want := norm.NFC.String(noBreakSpaces.Replace(text)); Clean(text) != want || !utf8.ValidString(want) {
+		if want := norm.NFC.String(noBreakSpaces.Replace(text)); Clean(text) != want {
 			t.Errorf("%U gave %q, want %q", r, Clean(text), want)
 		}
 	}

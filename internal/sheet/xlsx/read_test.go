@@ -129,7 +129,7 @@ func FuzzXML(f *testing.F) {
 	f.Add(variedStrings+`<?pi x?><a b='>"'/>`, uint8(60))
 	f.Fuzz(func(t *testing.T, inner string, cut uint8) {
 		document := "<r>" + inner + "</r>"
-		var want string
+		var want []byte
 		decoder, depth := xml.NewDecoder(strings.NewReader(document)), 0
 		for more := true; more; more = depth > 0 {
 			token, err := decoder.Token()
@@ -139,16 +139,16 @@ func FuzzXML(f *testing.F) {
 			case xml.EndElement:
 				depth--
 			case xml.CharData:
-				want += string(token)
+				want = append(want, token...)
 			}
 			// encoding/xml takes directives, and turns surrogates into U+FFFD.
-			if _, directive := token.(xml.Directive); err != nil || directive || depth >= maxDepth || strings.Contains(want, "\uFFFD") {
+			if _, directive := token.(xml.Directive); err != nil || directive || depth >= maxDepth || bytes.ContainsRune(want, 0xFFFD) {
 				return
 			}
 		}
 		s := newScanner(strings.NewReader(strings.Repeat(" ", 4<<10-int(cut))+document), 1<<24)
 		s.root("r")
-		if got := s.text(); s.err != nil || got != want {
+		if got := s.text(); s.err != nil || got != string(want) {
 			t.Fatalf("got %q, %v; want %q", got, s.err, want)
 		}
 	})

@@ -55,7 +55,8 @@ func (w *Writer) startCell(column, style int, kind string) {
 	if kind != "" {
 		buf = append(append(buf, `" t="`...), kind...)
 	}
-	w.buf = append(buf, `">`...)
+	buf = append(buf, `">`...)
+	w.buf = buf
 }
 
 func (w *Writer) writeValue(column, style int, kind, value string) {
