@@ -467,7 +467,7 @@ paths:
       description: One that fails again stays, and the answer is a 422 with the cause.
       parameters: [{$ref: "#/components/parameters/ID"}]
       responses:
-        "204": {description: Projected, and no longer a dead letter.}
+        "204": {description: Projected and removed.}
         default: {$ref: "#/components/responses/Problem"}
   /healthz:
     servers: [{url: /}]
