@@ -18,6 +18,8 @@ type Config struct {
 	BlobURL string `env:"TASKS_BLOB_URL"`
 	// JWTSecret signs execution tokens where [Service.Token] is nil.
 	JWTSecret string `env:"TASKS_JWT_SECRET"`
+	// Issuer is the iss claim of those tokens, for a center that requires one.
+	Issuer string `env:"TASKS_ISSUER"`
 	// SkipMigrations leaves schema tasks to db.MigrateTasks or `taskcenter migrate`.
 	SkipMigrations bool `env:"TASKS_SKIP_MIGRATIONS"`
 	// MetricsListen is where a worker serves Prometheus metrics; empty is nowhere.

@@ -24,6 +24,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" group:"center" help:"Run the center."`
 	Dev     devCommand     `cmd:"" group:"center" help:"Run the center and your service on a private PostgreSQL and Redis."`
 	Migrate migrateCommand `cmd:"" group:"center" help:"Apply the database migrations."`
+	Resync  resyncCommand  `cmd:"" group:"center" help:"Bring the center and the owners to agree after a database was restored."`
 	Token   tokenCommand   `cmd:"" group:"center" help:"Print a signed token for a user."`
 
 	Definitions definitionsCommand `cmd:"" group:"prepare" help:"List what you may launch, or describe one definition."`

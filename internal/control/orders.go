@@ -85,5 +85,12 @@ func (t *orderTaker) apply(ctx context.Context, order wire.Order) error {
 		report, err := t.Now(ctx)
 		return errors.Join(err, t.Relay.Bus.Reply(ctx, order.Sweep, &report))
 	}
+	if resync := order.Resync; resync != nil {
+		reply, err := t.Engine.Resync(ctx, *resync)
+		if err != nil {
+			return err
+		}
+		return t.Relay.Bus.Reply(ctx, resync.ReplyID, &reply)
+	}
 	return t.Engine.Accept(ctx, order.Commands)
 }

@@ -89,7 +89,7 @@ func (d *definition) complete(config tasks.Config) error {
 }
 
 func (d *definition) completeImport() error {
-	if err := d.bindColumns(d.Import.RowType); err != nil {
+	if err := d.bindColumns(d.Import.RowType, (*sheet.Binding).Readable); err != nil {
 		return err
 	}
 	d.entry.Kind, d.entry.GroupBy = tasks.KindImport, d.Import.GroupBy
@@ -103,7 +103,7 @@ func (d *definition) completeImport() error {
 }
 
 func (d *definition) completeExport() error {
-	if err := d.bindColumns(d.Export.RowType); err != nil {
+	if err := d.bindColumns(d.Export.RowType, (*sheet.Binding).Writable); err != nil {
 		return err
 	}
 	d.entry.Kind, d.entry.Pausable = tasks.KindExport, true
@@ -114,7 +114,7 @@ func (d *definition) completeExport() error {
 }
 
 // bindColumns gives the columns their titles, out of labels that also name other things.
-func (d *definition) bindColumns(row reflect.Type) error {
+func (d *definition) bindColumns(row reflect.Type, check func(*sheet.Binding) error) error {
 	untitled, err := sheet.Bind(row, nil)
 	if err != nil {
 		return err
@@ -125,10 +125,11 @@ func (d *definition) bindColumns(row reflect.Type) error {
 			titles[column.Name] = title
 		}
 	}
-	if d.binding, err = sheet.Bind(row, titles); err == nil {
-		d.entry.Columns = d.binding.Columns()
+	if d.binding, err = sheet.Bind(row, titles); err != nil {
+		return err
 	}
-	return err
+	d.entry.Columns = d.binding.Columns()
+	return check(d.binding)
 }
 
 func (d *definition) hasColumn(name string) bool {

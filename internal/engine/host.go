@@ -130,8 +130,11 @@ func (e *Engine) signToken(_ context.Context, request tasks.TokenRequest) (tasks
 		return tasks.Token{}, fault("no_token", errors.New("an execution token needs TASKS_JWT_SECRET or Service.Token"))
 	}
 	expiresAt := time.Now().Add(tokenLifetime)
-	value, err := token.Sign(e.Config.JWTSecret, request.Audience, request.Actor, tokenLifetime,
-		map[string]any{"task_id": request.TaskID, "act": map[string]string{"sub": e.Service.Name}})
+	claims := map[string]any{"task_id": request.TaskID, "act": map[string]string{"sub": e.Service.Name}}
+	if e.Config.Issuer != "" {
+		claims["iss"] = e.Config.Issuer
+	}
+	value, err := token.Sign(e.Config.JWTSecret, request.Audience, request.Actor, tokenLifetime, claims)
 	return tasks.Token{Value: value, ExpiresAt: expiresAt}, err
 }
 

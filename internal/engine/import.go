@@ -61,10 +61,13 @@ func (a *attempt) planImport(ctx context.Context) error {
 		return err
 	}
 	planned.Ranges = a.splitRanges(planned.Plan)
+	notes := planned.Plan.Notes
+	// Every checkpoint repeats the plan, so it drops what has served.
+	planned.Plan.Notes, planned.Plan.Marks = nil, nil
 	return a.recordAside(ctx, effects{}, advance{move: func(c *checkpoint, ed *edit) {
 		*c, ed.Progress.Total = planned, total
 		ed.log(slog.LevelInfo, fileChecked.With(total))
-		for _, note := range planned.Plan.Notes {
+		for _, note := range notes {
 			ed.log(slog.LevelInfo, note)
 		}
 	}}, true)

@@ -51,6 +51,11 @@ var (
 		"es": "La tarea caducó y sus archivos se eliminaron.",
 		"ru": "Срок хранения задачи истёк, её файлы удалены.",
 	}
+	restated = tasks.Text{
+		"en": "The task's state was read again from its service, after a database was restored.",
+		"es": "El estado de la tarea se volvió a leer de su servicio, tras restaurar una base de datos.",
+		"ru": "Состояние задачи заново получено от сервиса после восстановления базы данных.",
+	}
 	stageChecking = tasks.Text{"en": "Checking the file", "es": "Revisando el archivo", "ru": "Проверка файла"}
 	stageWriting  = tasks.Text{"en": "Writing the file", "es": "Escribiendo el archivo", "ru": "Запись файла"}
 )

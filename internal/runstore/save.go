@@ -43,6 +43,8 @@ type Change struct {
 	IfLapsed bool
 	// Ending records that work is owed for the task's end.
 	Ending bool
+	// Restated says that the event's batches and answers are stored already.
+	Restated bool
 }
 
 // Insert stores a new run with its first event, in one statement. It reports
@@ -139,6 +141,8 @@ func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arg
 		payload, err := wire.Encode(event)
 		failed = errors.Join(failed, err)
 		sql += ", event AS (INSERT INTO tasks.outbox (service, payload) SELECT service, " + args.add(payload) + " FROM run)"
+	}
+	if event := change.Event; event != nil && !change.Restated {
 		for i, batch := range event.Batches {
 			sql += fmt.Sprintf(", batch%d AS (INSERT INTO tasks.batches SELECT id, %s, %s FROM run)", i, args.add(event.Seq), document(batch))
 		}

@@ -17,6 +17,8 @@ type Order struct {
 	Acks []string `json:"acks,omitempty"`
 	// Sweep asks for a sweep now, and a SweepReport under this reply id.
 	Sweep string `json:"sweep,omitempty"`
+	// Resync is one step of bringing the two sides to agree after a restore.
+	Resync *Resync `json:"resync,omitempty"`
 }
 
 // Command is one request about a task.
