@@ -9,7 +9,8 @@ import (
 )
 
 // Fill gives each zero field of config the value of the variable in its `env`
-// tag, or else that of its `default` tag. It refuses negative numbers.
+// tag, or else that of its `default` tag. It refuses a negative number, and a
+// zero in place of a default.
 func Fill[T any](config *T) error {
 	var fallback T
 	if err := env.ParseWithOptions(&fallback, env.Options{DefaultValueTagName: "default"}); err != nil {
@@ -29,6 +30,9 @@ func merge(config, fallback reflect.Value) error {
 			}
 			if value.CanInt() && value.Int() < 0 {
 				return fmt.Errorf("%s (%s) is %v; it cannot be negative", field.Name, variable, value)
+			}
+			if fallback := field.Tag.Get("default"); value.CanInt() && value.Int() == 0 && fallback != "" && fallback != "0" {
+				return fmt.Errorf("%s (%s) is 0; give a positive value, or none for %s", field.Name, variable, fallback)
 			}
 		case field.IsExported() && value.Kind() == reflect.Struct:
 			if err := merge(value, fallback.Field(i)); err != nil {
