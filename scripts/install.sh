@@ -16,13 +16,9 @@ fail() {
 has_go() { has go; }
 has_cc() { has cc || has gcc; }
 has_node() { has node && has npm; }
+has_chromium() { has chromium; }
 has_minio() { has minio || [[ -x $cache/minio/bin/minio ]]; }
 has_redis() { has redis-server && [[ $(redis-server --version) =~ v=([0-9]+) ]] && ((BASH_REMATCH[1] >= 7)); }
-
-has_chromium() {
-  has chromium || has chromium-browser || has google-chrome ||
-    [[ -d /Applications/Chromium.app || -d "/Applications/Google Chrome.app" ]]
-}
 
 # internal/devstack looks in the same places.
 has_postgres() {
