@@ -9,44 +9,10 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/gofiber/fiber/v2"
-
-	"github.com/taskcenter-go/taskcenter/internal/gate"
 )
 
 // maxBodyBytes bounds every body but an upload's.
 const maxBodyBytes = 256 << 10
-
-// bodyRead marks, in a request's locals, that its body was read to the end.
-type bodyRead struct{}
-
-func connOf(c *fiber.Ctx) *gate.Conn {
-	conn, _ := c.Context().Conn().(*gate.Conn) // Serve accepts no other kind
-	return conn
-}
-
-// bodyLength is -1 for a chunked body.
-func bodyLength(c *fiber.Ctx) int64 {
-	if length := int64(c.Request().Header.ContentLength()); length >= -1 {
-		return length
-	}
-	return 0
-}
-
-// guardConnection closes a connection whose request body is unread, since
-// fasthttp would parse the rest of it as the next request.
-func guardConnection(c *fiber.Ctx) error {
-	conn := connOf(c)
-	conn.SetBusy(true)
-	hasBody := bodyLength(c) != 0
-	err := c.Next()
-	if hasBody && c.Locals(bodyRead{}) == nil {
-		c.Response().SetConnectionClose()
-		conn.Linger()
-	}
-	return err
-}
 
 // bodyReader reads a request's body under a limit. Its errors are problems, and
 // it ends in io.EOF only where the body was whole.

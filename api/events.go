@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -41,18 +40,7 @@ func (s *Server) streamEvents(r *request) error {
 	}
 	r.Set(fiber.HeaderContentType, "text/event-stream")
 	r.Set("X-Accel-Buffering", "no")
-
-	// The connection serves no further request, so it can be read to learn at
-	// once that the client has gone.
-	r.Response().SetConnectionClose()
-	conn, gone := connOf(r.Ctx), make(chan struct{})
-	go func() {
-		defer close(gone)
-		if conn.SetReadDeadline(time.Time{}) == nil {
-			_, _ = io.ReadFull(conn, make([]byte, 1)) // whatever comes, the client has stopped listening
-		}
-	}()
-	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.pass.ExpiresAt, gone: gone, draining: s.draining}
+	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.pass.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
 	r.Response().SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer release()
 		s.metrics.streams.Inc()

@@ -44,10 +44,10 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	task := newTask(ana, tasks.StatusRunning)
 	task.Subject = "a\n\nevent: forged"
 	o.emit(task, wire.Event{})
-	shown := c.as(ana).get("tasks").at("items.0")
+	shown, _ := c.as(ana).get("tasks").has("items.0.subject", task.Subject).at("items.0").(object)
 	for _, feed := range feeds {
 		event := feed.expect("task")
-		for field, value := range shown.(object) { //nolint:errcheck,forcetypeassert // a list holds objects
+		for field, value := range shown {
 			event.has(field, value)
 		}
 	}
@@ -91,7 +91,7 @@ func TestShutdownDrains(t *testing.T) {
 	stream := user.listen("")
 	launch := user.begin("tasks", closePeriod)
 	command := o.command()
-	conn, response := c.dial("POST /api/v1/uploads", "Content-Length: 20000")
+	conn, status := c.dial("POST /api/v1/uploads", "Content-Length: 20000")
 	send(t, conn, strings.Repeat("x", 10_000))
 	testenv.Eventually(t, "the upload has begun", func() bool {
 		var begun bool
@@ -105,7 +105,7 @@ func TestShutdownDrains(t *testing.T) {
 		continue
 	}
 	send(t, conn, strings.Repeat("x", 10_000))
-	if got := response(); got == nil || got.StatusCode != http.StatusCreated { //nolint:bodyclose // dial has read it
+	if got := status(); got != http.StatusCreated {
 		t.Errorf("an upload in flight got %v", got)
 	}
 	c.stop()

@@ -59,10 +59,10 @@ func TestUploads(t *testing.T) {
 				"Content-Length: 50000":      content[:20_000],
 				"Transfer-Encoding: chunked": "5\r\nhello\r\n",
 			} {
-				conn, response := c.dial("POST /api/v1/uploads", header)
+				conn, status := c.dial("POST /api/v1/uploads", header)
 				send(t, conn, part)
 				must(t, conn.CloseWrite())
-				if got := response(); got == nil || got.StatusCode != http.StatusBadRequest { //nolint:bodyclose // dial has read it
+				if got := status(); got != http.StatusBadRequest {
 					t.Errorf("a cut-off upload with %s got %v", header, got)
 				}
 			}

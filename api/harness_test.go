@@ -224,24 +224,26 @@ func (c caller) until(path, field string, want any) *reply {
 	return last
 }
 
-// dial opens a raw connection, and sends the head of a request as ana.
-func (c *center) dial(line string, headers ...string) (*net.TCPConn, func() *http.Response) {
+// dial opens a raw connection, and sends the head of a request as ana. status
+// reads the next response, and is 0 where the connection has ended.
+func (c *center) dial(line string, headers ...string) (conn *net.TCPConn, status func() int) {
 	c.t.Helper()
 	raw, err := net.Dial("tcp", strings.TrimPrefix(c.url, "http://"))
 	must(c.t, err)
-	conn, _ := raw.(*net.TCPConn)
+	conn, _ = raw.(*net.TCPConn)
 	c.t.Cleanup(func() { _ = conn.Close() })
 	must(c.t, conn.SetDeadline(time.Now().Add(time.Minute)))
 	head := append([]string{line + " HTTP/1.1", "Host: center", "Authorization: Bearer " + c.token(ana, time.Hour)}, headers...)
 	send(c.t, conn, strings.Join(head, "\r\n")+"\r\n\r\n")
 	reader := bufio.NewReader(conn)
-	return conn, func() *http.Response {
+	return conn, func() int {
 		response, err := http.ReadResponse(reader, nil)
 		if err != nil {
-			return nil
+			return 0
 		}
+		defer response.Body.Close()
 		_, _ = io.Copy(io.Discard, response.Body)
-		return response
+		return response.StatusCode
 	}
 }
 

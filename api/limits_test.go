@@ -1,4 +1,3 @@
-//nolint:bodyclose // dial reads each response to its end
 package api
 
 import (
@@ -29,6 +28,13 @@ func TestEveryRouteLimitsItsBody(t *testing.T) {
 			}
 		}
 	}
+	for _, route := range []string{"POST /api/v1/uploads", "POST /api/v1/tasks"} {
+		_, status := c.dial(route, "Content-Length: 3000000000", "Expect: 100-continue")
+		if first, second := status(), status(); first != http.StatusRequestEntityTooLarge || second != 0 {
+			t.Errorf("%s with a body that is only announced: statuses %d and %d", route, first, second)
+		}
+	}
+	c.as(ana).with(withheldLength, "1").post("uploads", "whole").is(http.StatusCreated).has("size", 5)
 	c.as(ana).with("X-Padding", large[:maxHeaderBytes]+"x").with("X-More", strings.Repeat("x", maxHeaderBytes)).get("tasks").fails(431, "headers_too_large")
 }
 
@@ -36,15 +42,15 @@ func TestAnUnreadBodyIsNotARequest(t *testing.T) {
 	t.Parallel()
 	c := start(t, Config{})
 	// fasthttp reads the first 8 kB ahead, and would parse what follows.
-	conn, response := c.dial("POST /nowhere", "Content-Length: 3000000000")
+	conn, status := c.dial("POST /nowhere", "Content-Length: 100000")
 	send(t, conn, strings.Repeat("x", 8<<10)+"GET /healthz HTTP/1.1\r\nHost: center\r\n\r\n")
-	if first, second := response(), response(); first == nil || first.StatusCode != http.StatusNotFound || second != nil {
+	if first, second := status(), status(); first != http.StatusNotFound || second != 0 {
 		t.Errorf("the responses are %v and %v", first, second)
 	}
 
-	conn, response = c.dial("POST /api/v1/uploads", "Transfer-Encoding: chunked")
+	conn, status = c.dial("POST /api/v1/uploads", "Transfer-Encoding: chunked")
 	send(t, conn, "1\r\nx\r\n0\r\n\r\nGET /healthz HTTP/1.1\r\nHost: center\r\n\r\n")
-	if first, second := response(), response(); first == nil || first.StatusCode != http.StatusCreated || second == nil {
+	if first, second := status(), status(); first != http.StatusCreated || second != http.StatusOK {
 		t.Errorf("after a body that was read, the responses are %v and %v", first, second)
 	}
 }
@@ -58,14 +64,14 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 	o.emit(task, wire.Event{})
 	idle := c.as(bob).listen("")
 
-	var stalled []func() *http.Response
+	var stalled []func() int
 	for route, sent := range map[string]int{"POST /api/v1/uploads": 10_000, "POST /api/v1/tasks": 10_000, "POST /api/v1/session": 1} {
-		conn, response := c.dial(route, "Content-Length: 20000")
+		conn, status := c.dial(route, "Content-Length: 20000")
 		send(t, conn, strings.Repeat(" ", sent))
-		stalled = append(stalled, response)
+		stalled = append(stalled, status)
 	}
-	for _, response := range stalled {
-		if got := response(); got == nil || got.StatusCode != http.StatusRequestTimeout {
+	for _, status := range stalled {
+		if got := status(); got != http.StatusRequestTimeout {
 			t.Errorf("a stalled body got %v", got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/centerstore"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -70,7 +71,9 @@ func (s *Server) preview(r *request) error {
 	if failure := sheet.CheckOptions(asked.Options); failure != nil {
 		return failure
 	}
-	ctx, cancel := context.WithTimeout(r.unhurried, previewTimeout)
+	// A user who changes an option abandons the preview before, which must not
+	// hold up the next.
+	ctx, cancel := context.WithTimeout(r.whileConnected(), previewTimeout)
 	defer cancel()
 	reading := reading{actor: r.actor(), service: asked.Service, definition: definition, file: file}
 	result, err := s.read(ctx, reading, asked.Options, asked.Rows)
@@ -97,10 +100,11 @@ func (s *Server) preview(r *request) error {
 
 // read runs the code that the owner's worker will run, on the same terms.
 func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOptions, rows int) (*sheet.PreviewResult, error) {
-	if err := s.previews.Acquire(ctx, 1); err != nil {
+	release, err := s.previews.Wait(ctx, centerstore.UserKey(reading.actor))
+	if err != nil {
 		return nil, err
 	}
-	defer s.previews.Release(1)
+	defer release()
 	options.Locale = cmp.Or(options.Locale, reading.actor.Locale)
 	source := sheet.Source{Name: reading.file.Name, Size: reading.file.Size, Open: func(ctx context.Context, offset int64) (io.ReadCloser, error) {
 		return s.files.Get(ctx, reading.file.Key, offset, reading.file.Size-offset)

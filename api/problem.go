@@ -85,7 +85,10 @@ func (s *Server) respondWithError(r *request, err error) {
 		if isOutage(err) {
 			answer = errUnavailable
 		}
-		s.logError(r, "a request failed", err)
+		// A request is cancelled by its client's leaving, or by a shutdown.
+		if !errors.Is(err, context.Canceled) {
+			s.logError(r, "a request failed", err)
+		}
 	}
 	switch answer.status {
 	case http.StatusUnauthorized:

@@ -44,6 +44,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	clients := gate.Listen(listener, s.config.ClientTimeout)
 	server := s.app.Server()
 	server.Handler = s.app.Handler()
+	server.HeaderReceived = s.skipOversizedBody
 	server.ConnState = func(conn net.Conn, state fasthttp.ConnState) {
 		if client, ok := conn.(*gate.Conn); ok && state == fasthttp.StateIdle {
 			client.SetBusy(false)

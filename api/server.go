@@ -6,12 +6,10 @@ package api
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/taskcenter-go/taskcenter/db"
@@ -28,10 +26,9 @@ import (
 )
 
 const (
-	defaultConnections = 12
 	// A held request costs little, so its cap only stops a runaway.
 	maxRequestsAtOnce = 2000
-	// Reading a workbook takes memory, so previews queue.
+	// A preview scans a whole file, so previews queue.
 	maxPreviewsAtOnce = 4
 	// RFC 7518 wants an HMAC key as long as its hash.
 	safeSecretBytes = 32
@@ -62,7 +59,7 @@ type Server struct {
 
 	rates             *gate.Rates
 	requests, streams *gate.Slots
-	previews          *semaphore.Weighted
+	previews          *gate.Turns
 	readiness         singleflight.Group
 
 	// draining is closed when a shutdown begins, and ends streams and waits.
@@ -80,7 +77,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: config, draining: make(chan struct{}), previews: semaphore.NewWeighted(maxPreviewsAtOnce),
+		config: config, draining: make(chan struct{}), previews: gate.NewTurns(maxPreviewsAtOnce),
 		rates: gate.NewRates(config.MaxRequestsPerSecond), requests: gate.NewSlots(maxRequestsAtOnce), streams: gate.NewSlots(config.MaxStreams),
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
@@ -128,15 +125,8 @@ func (s *Server) connect(ctx context.Context) (err error) {
 	}, config.Logger); err != nil {
 		return err
 	}
-	database, err := pgxpool.ParseConfig(config.DatabaseURL)
-	if err != nil {
+	if s.pool, err = centerstore.Connect(s.life, config.DatabaseURL); err != nil {
 		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
-	}
-	if !strings.Contains(config.DatabaseURL, "pool_max_conns") {
-		database.MaxConns = max(database.MaxConns, defaultConnections)
-	}
-	if s.pool, err = pgxpool.NewWithConfig(s.life, database); err != nil {
-		return err
 	}
 	s.store = centerstore.New(s.pool)
 	if config.SkipMigrations {

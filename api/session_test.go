@@ -1,6 +1,7 @@
 package api
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -100,9 +101,7 @@ type employee struct {
 
 func (e employee) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
 	claims := jwt.MapClaims{"iss": base.Issuer, "aud": base.Audience, "sub": base.Subject, "exp": base.ExpiresAt, "nonce": base.Nonce}
-	for name, value := range e.extra {
-		claims[name] = value
-	}
+	maps.Copy(claims, e.extra)
 	return claims, nil
 }
 

@@ -23,11 +23,31 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
+const usualConnections = 12
+
 // ErrNotFound says that there is no such row.
 var ErrNotFound = errors.New("not found")
 
 // Store is the center's database.
 type Store struct{ pool *pgxpool.Pool }
+
+// Connect makes a pool, lazily, with the defaults that suit these queries. The
+// URL's own pool_max_conns and default_query_exec_mode prevail.
+func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = max(config.MaxConns, usualConnections)
+	}
+	// A prepared statement keeps the plan that it got while its table was small,
+	// and scans all of it until the next ANALYZE, up to a minute into a burst.
+	if !strings.Contains(url, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return pgxpool.NewWithConfig(ctx, config)
+}
 
 // New returns a Store on a pool that the caller closes.
 func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool} }

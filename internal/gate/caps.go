@@ -1,10 +1,12 @@
 package gate
 
 import (
+	"context"
 	"maps"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -64,4 +66,55 @@ func (s *Slots) Take(user string) (release func(), ok bool) {
 			delete(s.held, user)
 		}
 	}), true
+}
+
+// Turns shares out a few places for heavy work. A user holds one at a time, so
+// a long queue of theirs holds up no one else.
+type Turns struct {
+	places *semaphore.Weighted
+	mutex  sync.Mutex
+	// over has, for each user who has a turn, what is closed at its end.
+	over map[string]chan struct{}
+}
+
+// NewTurns returns Turns for a number of places.
+func NewTurns(places int64) *Turns {
+	return &Turns{places: semaphore.NewWeighted(places), over: map[string]chan struct{}{}}
+}
+
+// Wait returns, once it is the user's turn, the call that ends it.
+func (t *Turns) Wait(ctx context.Context, user string) (release func(), err error) {
+	for earlier := t.claim(user); earlier != nil; earlier = t.claim(user) {
+		select {
+		case <-earlier:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	if err := t.places.Acquire(ctx, 1); err != nil {
+		t.end(user)
+		return nil, err
+	}
+	return func() {
+		t.places.Release(1)
+		t.end(user)
+	}, nil
+}
+
+// claim gives the user a turn, or returns the end of the one that they have.
+func (t *Turns) claim(user string) <-chan struct{} {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	earlier := t.over[user]
+	if earlier == nil {
+		t.over[user] = make(chan struct{})
+	}
+	return earlier
+}
+
+func (t *Turns) end(user string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	close(t.over[user])
+	delete(t.over, user)
 }

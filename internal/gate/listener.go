@@ -46,9 +46,9 @@ func (l *Listener) Accept() (net.Conn, error) {
 	return conn, nil
 }
 
-// Drain, on a listener that accepts no more, cuts each connection once it is
-// idle, and all of them after grace. It returns when the server has closed them
-// all, or a little after it has cut them.
+// Drain is for a closed listener. It cuts each connection once it is idle, and
+// all of them after grace. It returns when the server has closed them all, or a
+// little after it has cut them.
 func (l *Listener) Drain(grace time.Duration) {
 	for began := time.Now(); time.Since(began) < grace+lingerFor; time.Sleep(drainEvery) {
 		l.mutex.Lock()

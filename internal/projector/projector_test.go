@@ -35,6 +35,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func connect(t testing.TB, url string) *pgxpool.Pool {
+	pool := must(centerstore.Connect(t.Context(), url))
+	t.Cleanup(pool.Close)
+	return pool
+}
+
 func newProjector(t testing.TB, pool *pgxpool.Pool) *Projector {
 	must(0, db.MigrateCenter(t.Context(), pool))
 	b := must(bus.Open(testenv.Redis(t)))
@@ -87,7 +93,7 @@ func drained(t testing.TB, p *Projector) {
 func TestAnyOrderOnAnyReplica(t *testing.T) {
 	t.Parallel()
 	const taskCount, replicas = 60, 3
-	p, ctx := newProjector(t, testenv.Pool(t)), t.Context()
+	p, ctx := newProjector(t, connect(t, testenv.Postgres(t))), t.Context()
 	var events []*wire.Event
 	var ids []string
 	var asked []wire.Command
@@ -132,12 +138,12 @@ func TestAnyOrderOnAnyReplica(t *testing.T) {
 
 	for _, id := range ids {
 		task := must(p.Store.Task(ctx, id))
-		var lines string
+		var lines []string
 		for _, line := range must(p.Store.Logs(ctx, id, centerstore.Place{}, 100)) {
-			lines += line.Body.Message.String()
+			lines = append(lines, line.Body.Message.String())
 		}
 		rejected, commands := must(p.Store.Errors(ctx, id)), must(p.Store.Commands(ctx, id, nil, 100))
-		if task.Status != tasks.StatusCompleted || task.Asked != "" || lines != "1234567" || len(rejected) != 1 || rejected[0].Body.Row != 2 || len(commands) != 2 {
+		if task.Status != tasks.StatusCompleted || task.Asked != "" || strings.Join(lines, "") != "1234567" || len(rejected) != 1 || rejected[0].Body.Row != 2 || len(commands) != 2 {
 			t.Fatalf("task %+v has log %q, errors %v and commands %v", task, lines, rejected, commands)
 		}
 	}
@@ -151,7 +157,7 @@ func TestAnyOrderOnAnyReplica(t *testing.T) {
 
 func TestNoTextPoisonsTheProjection(t *testing.T) {
 	t.Parallel()
-	p, ctx := newProjector(t, testenv.Pool(t)), t.Context()
+	p, ctx := newProjector(t, connect(t, testenv.Postgres(t))), t.Context()
 	// Random, so that compression cannot fit it into an index entry.
 	var long strings.Builder
 	for long.Len() < 20_000 {
@@ -184,7 +190,7 @@ func TestNoTextPoisonsTheProjection(t *testing.T) {
 
 func TestBadEventsHoldUpNoOthers(t *testing.T) {
 	t.Parallel()
-	pool := testenv.Pool(t)
+	pool := connect(t, testenv.Postgres(t))
 	p, ctx := newProjector(t, pool), t.Context()
 	must(pool.Exec(ctx, `ALTER TABLE center.tasks ADD CHECK (definition <> 'refused')`))
 	var events []*wire.Event
@@ -229,7 +235,7 @@ func TestBadEventsHoldUpNoOthers(t *testing.T) {
 func TestAnOutageIsNotABadEvent(t *testing.T) {
 	t.Parallel()
 	postgres := testenv.PostgresServer(t)
-	pool := testenv.Connect(t, postgres.URL("postgres"))
+	pool := connect(t, postgres.URL("postgres"))
 	p, ctx := newProjector(t, pool), t.Context()
 	postgres.Stop()
 	event := life(ana, tasks.StatusRunning)[0]
@@ -243,7 +249,7 @@ func TestAnOutageIsNotABadEvent(t *testing.T) {
 	drained(t, p)
 
 	var failed int
-	fresh := testenv.Connect(t, postgres.URL("postgres"))
+	fresh := connect(t, postgres.URL("postgres"))
 	must(0, fresh.QueryRow(ctx, `SELECT count(*) FROM center.failed_events`).Scan(&failed))
 	if _, err := centerstore.New(fresh).Task(ctx, event.TaskID); err != nil || failed != 0 {
 		t.Errorf("after the outage the task gives %v, and %d events have failed", err, failed)
@@ -253,7 +259,7 @@ func TestAnOutageIsNotABadEvent(t *testing.T) {
 // BenchmarkProjection drains a backlog of short tasks. No two events of a task
 // meet in a pass, so none is collapsed.
 func BenchmarkProjection(b *testing.B) {
-	p := newProjector(b, testenv.Pool(b))
+	p := newProjector(b, connect(b, testenv.Postgres(b)))
 	stages := make([][]*wire.Event, 3)
 	for range b.N {
 		for i, event := range life(ana, "PENDING", "RUNNING", "COMPLETED") {
