@@ -33,12 +33,9 @@ export class Overlays {
     ui.on("refresh", () => {
       this.#panel?.refresh();
       this.#dialog?.refresh();
-      // The catalog is empty until a worker has reported.
-      if (!this.definitions.loading && !this.definitions.value?.length) this.#loadDefinitions();
     });
     ui.on("task", (task) => this.#panel?.changed(task));
     ui.signal.addEventListener("abort", () => this.#dialog?.dispose());
-    this.#loadDefinitions();
     this.#follow();
   }
 
@@ -46,8 +43,8 @@ export class Overlays {
     return [this.#panel?.view(), this.#dialog?.view(), this.actions.view()];
   }
 
-  #loadDefinitions() {
-    this.definitions.load(async () => (await this.#ui.client.json("definitions")).items);
+  loadDefinitions() {
+    if (!this.definitions.loading) this.definitions.load(async () => (await this.#ui.client.json("definitions")).items);
   }
 
   #follow() {
@@ -60,9 +57,9 @@ export class Overlays {
     const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";
     if (key === this.#dialogKey) return;
     // Whether a worker is there may have changed since the page was opened.
-    if (!this.#dialogKey && !this.definitions.loading) this.#loadDefinitions();
+    if (!this.#dialogKey) this.loadDefinitions();
     this.#dialog?.dispose();
     this.#dialogKey = key;
-    this.#dialog = kind && new LaunchDialog(ui, this.actions, this.definitions, kind, this.#presets());
+    this.#dialog = kind && new LaunchDialog(ui, this.actions, this.definitions, kind, route.corrects ? {} : this.#presets());
   }
 }

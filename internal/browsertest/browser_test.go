@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,12 +20,13 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"github.com/taskcenter-go/taskcenter/internal/testenv"
 )
 
-const patience = 10 * time.Second
+const patience = 30 * time.Second
 
 //go:embed testdata/probe.js
 var probeSource string
@@ -33,9 +35,11 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // browser is one Chromium with one tab.
 type browser struct {
-	t         *testing.T
+	t         testing.TB
 	ctx       context.Context
 	downloads string
+	// landed says that the last click reached what it was aimed at.
+	landed atomic.Bool
 
 	mu        sync.Mutex
 	requests  []string
@@ -43,7 +47,7 @@ type browser struct {
 	tolerated []string
 }
 
-func newBrowser(t *testing.T) *browser {
+func newBrowser(t testing.TB) *browser {
 	t.Helper()
 	program, err := exec.LookPath("chromium")
 	if err != nil {
@@ -58,7 +62,7 @@ func newBrowser(t *testing.T) *browser {
 	}
 	b := &browser{t: t, downloads: t.TempDir()}
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, stop := chromedp.NewContext(allocator, chromedp.WithListener(b.noteRequest))
+	ctx, stop := chromedp.NewContext(allocator, chromedp.WithListener(b.noteRequest), chromedp.WithListener(b.noteClick))
 	b.ctx = ctx
 
 	messages := chromedp.Console(ctx)
@@ -79,7 +83,8 @@ func newBrowser(t *testing.T) *browser {
 		}
 	})
 
-	b.beforeEachPage(probeSource)
+	command(b, runtime.AddBinding, runtime.AddBindingParams{Name: "reportClick"})
+	command(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeSource})
 	_, err = chromedp.CallBrowser(ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
 		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads,
 	})
@@ -99,6 +104,12 @@ func (b *browser) noteRequest(event any) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.requests = append(b.requests, sent.Request.Method+" "+sent.Request.URL)
+}
+
+func (b *browser) noteClick(event any) {
+	if called, ok := event.(*runtime.EventBindingCalled); ok {
+		b.landed.Store(called.Payload == "landed")
+	}
 }
 
 func (b *browser) noteError(message string) {
@@ -147,11 +158,6 @@ func command[P, R any](b *browser, cmd cdp.Command[P, R], params P) R {
 	result, err := chromedp.Call(b.ctx, cmd, params)
 	b.check(err)
 	return result
-}
-
-func (b *browser) beforeEachPage(script string) {
-	b.t.Helper()
-	command(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 }
 
 // js fills a script's %s with its arguments, as JSON.

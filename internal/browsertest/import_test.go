@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/taskcenter-go/taskcenter/api"
+	"github.com/taskcenter-go/taskcenter/internal/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -74,17 +76,26 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	b.see("td", "Salaries")
 }
 
-func TestFileOptionsCureAFileThatCannotBeRead(t *testing.T) {
-	s := newStack(t)
+func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
+	s := newStack(t, func(config *api.Config) { config.MaxFileBytes = 2000 })
 	b := s.signIn(ana)
 	b.visit("#/?new=import&definition=budget/lines.import")
+
+	b.upload("large.csv", strings.Repeat("x", 3000))
+	b.see("[role=alert]", "The file is 3 kB, and the limit is 2 kB.")
+	b.tolerate("422")
+	b.upload("old.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"+strings.Repeat("\x00", 600))
+	b.see("[role=alert]", ".xls")
+	b.see("button[aria-disabled]", "Import")
+	b.click("button", "Change file")
+	testenv.Eventually(t, "the unused upload to go", func() bool { return query[int](s, `SELECT count(*) FROM center.uploads`) == 0 })
 
 	// Dropped, not chosen: "Café" in Windows-1252.
 	b.see(".drop", "")
 	evaluate[bool](b, `{
 		const dataTransfer = new DataTransfer();
 		dataTransfer.items.add(new File([Uint8Array.from("code;name;amount\nA1;Caf\xe9;1,250\n", (c) => c.charCodeAt(0))], "old.csv"));
-		probe.find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+		probe.find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true, bubbles: true }));
 	}`)
 	b.see("[role=alert]", "encoding")
 	b.fill("encoding", "Western (Windows-1252)")

@@ -76,6 +76,7 @@ func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
 	b.see(".banner.success", "budget — leases recovered: 0")
 	b.click(".letter button", "Replay")
 	b.seeNo(".letter", "second cause")
+	b.click(".notice button", "Close")
 	b.click(".letter button", "Discard")
 	b.click("dialog button", "Discard")
 	b.see("section", "None: every event was projected.")

@@ -33,7 +33,7 @@ var ana = tasks.Actor{Tenant: "acme", ID: "ana", Name: "Ana Ruiz", Roles: []stri
 
 // stack is a center and the test owner's worker, in this process.
 type stack struct {
-	t          *testing.T
+	t          testing.TB
 	url        string
 	db         *pgxpool.Pool
 	gate       gate
@@ -41,7 +41,7 @@ type stack struct {
 	stopCenter func()
 }
 
-func newStack(t *testing.T, configure ...func(*api.Config)) *stack {
+func newStack(t testing.TB, configure ...func(*api.Config)) *stack {
 	t.Helper()
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	s := &stack{t: t, config: api.Config{

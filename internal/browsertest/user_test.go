@@ -30,7 +30,10 @@ var (
 func (b *browser) look(at screen) {
 	b.t.Helper()
 	command(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: at.scheme}},
+		Features: []*emulation.MediaFeature{
+			{Name: "prefers-color-scheme", Value: at.scheme},
+			{Name: "prefers-reduced-motion", Value: "reduce"}, // with no GPU, a spinner takes a core
+		},
 	})
 	command(b, emulation.SetScrollbarsHidden, emulation.SetScrollbarsHiddenParams{Hidden: true})
 	b.do(chromedp.EmulateViewport(at.width, at.height))
@@ -59,9 +62,15 @@ func (b *browser) seeNo(selector, text string) {
 
 func (b *browser) click(selector, text string) {
 	b.t.Helper()
-	b.until(js("probe.point = probe.aim(%s, %s)", selector, text))
-	point := evaluate[[2]float64](b, "probe.point")
-	b.do(chromedp.MouseClickXY(point[0], point[1]))
+	b.landed.Store(false)
+	testenv.Eventually(b.t, "a click on "+selector+" "+text, func() bool {
+		b.t.Helper()
+		b.until(js("probe.point = probe.aim(%s, %s)", selector, text))
+		point := evaluate[[2]float64](b, "probe.point")
+		b.do(chromedp.MouseClickXY(point[0], point[1]))
+		b.until("true") // the page's report comes before this answer
+		return b.landed.Load()
+	})
 }
 
 // fill sets the control of a name; a select, to the option that reads so.

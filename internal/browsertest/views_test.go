@@ -38,7 +38,7 @@ func TestEveryViewIsAccessible(t *testing.T) {
 	}
 	passes := []pass{{"English", desktop}, {"Русский", darkPhone}}
 	if screenshotFolder() != "" {
-		passes = append(passes, pass{"Русский", darkDesktop}, pass{"Español", phone})
+		passes = append(passes, pass{"Español", phone}, pass{"Русский", darkDesktop})
 	}
 	b := s.signIn(user)
 	for _, pass := range passes {
@@ -57,7 +57,7 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		b.visit("#/running")
 		b.click("[popovertarget=account]", "")
 		b.fill("language", pass.language)
-		b.see("main .task", "")
+		b.focusIsOn(pass.language)
 		audit("account")
 		b.press(kb.Escape)
 		b.click("[popovertarget=tray]", "")
@@ -89,6 +89,12 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		view("export", "#/running?new=export", "[name=format]")
 		view("process", "#/running?new=process", "[name=period]")
 		view("operations", "#/operations", "main table")
+	}
+
+	// The audit does see inside the elements.
+	evaluate[string](b, `probe.find("h1").style.color = "#777"; probe.find("main").style.background = "#888"`)
+	if found := strings.Join(evaluate[[]string](b, "probe.violations()"), "\n"); !strings.Contains(found, "color-contrast") {
+		t.Errorf("grey on grey passed the audit: %q", found)
 	}
 }
 

@@ -36,6 +36,8 @@ export class Connection extends EventTarget {
   #run = new AbortController();
   /** @type {Map<string, Task>} */
   #tasks = new Map();
+  /** @type {Set<string>} Tasks that may have changed before the stream opened. */
+  #unsure = new Set();
 
   /**
    * The page's connection to a center, held until the signal is aborted.
@@ -147,7 +149,8 @@ export class Connection extends EventTarget {
    * @param {Task[]} after
    */
   async settle(before, after) {
-    const gone = before.filter((task) => this.#tasks.has(task.id) && isActive(this.latest(task)) && !after.some(({ id }) => id === task.id));
+    const untold = before.filter(({ id }) => this.#tasks.has(id) && (!this.#streaming || this.#unsure.has(id)));
+    const gone = untold.filter((task) => isActive(this.latest(task)) && !after.some(({ id }) => id === task.id));
     await Promise.allSettled(gone.map(async ({ id }) => this.observe(await this.client.json(apiPath("tasks", id)))));
   }
 
@@ -184,6 +187,7 @@ export class Connection extends EventTarget {
     if (name === "removed") this.removed(data.id);
     if (name === "reset") {
       this.#streaming = true;
+      this.#unsure = new Set(this.#tasks.keys());
       this.#refresh();
     }
   }

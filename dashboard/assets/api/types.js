@@ -118,6 +118,7 @@
  * @property {number | null} oldest_unsent_event_seconds
  * @property {number} stream_lag
  * @property {number} unanswered_commands
+ * @property {number} dead_letters
  */
 /** @typedef {{ redis: boolean, event_stream_lag: number, services: ServiceHealth[] }} Health */
 /** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */

@@ -40,6 +40,7 @@ export class Locale {
     this.#messages = catalogs[this.language];
     this.#plurals = new Intl.PluralRules(this.tag);
     this.#numbers = new Intl.NumberFormat(this.tag);
+    this.decimalMark = this.number(0.5).replace(/\p{Nd}/gu, "");
   }
 
   /**
@@ -110,7 +111,7 @@ export class Locale {
 
   /** @param {string} instant */
   day(instant) {
-    return this.#date(new Date(instant), { dateStyle: "long" });
+    return this.#date(new Date(instant), { dateStyle: "medium" });
   }
 
   /**

@@ -88,6 +88,15 @@ export function progressBar(label, fraction, tone = "info") {
 }
 
 /**
+ * Says what is being waited for, above a bar.
+ * @param {string} label
+ * @param {{ fraction: number, text: string }} [done]
+ */
+export function waitingBar(label, done) {
+  return h("div.live", {}, h("p.small", {}, label, done && h("strong", {}, done.text)), progressBar(label, done?.fraction));
+}
+
+/**
  * @param {string} label
  * @param {Child} control
  */
@@ -155,9 +164,11 @@ export function section(title, ...content) {
  * @param {"narrow" | "wide" | "drawer"} [parts.shape]
  * @param {Child} [parts.subtitle]
  * @param {Child} [parts.footer]
+ * @param {string} [parts.step] When it changes, the body starts again from its top.
+ * @param {Props} [parts.props]
  * @param {Child[]} body
  */
-export function modal({ title, closeLabel, close, shape, subtitle, footer }, ...body) {
+export function modal({ title, closeLabel, close, shape, subtitle, footer, step, props }, ...body) {
   return h(
     "dialog",
     {
@@ -166,7 +177,8 @@ export function modal({ title, closeLabel, close, shape, subtitle, footer }, ...
       mounted: (dialog) => dialog.showModal(),
       onclose: (event) => event.target.isConnected && close(),
       // A stray click beside a form must not lose what was typed into it.
-      onpointerdown: (event) => shape === "drawer" && event.target === event.currentTarget && close(),
+      closedby: shape === "drawer" && "any",
+      ...props,
     },
     h(
       "div.dialog-head",
@@ -174,7 +186,7 @@ export function modal({ title, closeLabel, close, shape, subtitle, footer }, ...
       h("div.grow", {}, h("h2", { tabindex: -1 }, title), subtitle && h("p.muted", {}, subtitle)),
       button(closeLabel, close, { look: "quiet", icon: "close", bare: true }),
     ),
-    h("div.dialog-body", {}, h("div.stack", {}, body)),
+    h("div.dialog-body", { key: step }, h("div.stack", {}, body)),
     footer && h("div.dialog-foot.cluster", {}, footer),
   );
 }

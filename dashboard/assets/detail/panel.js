@@ -45,6 +45,7 @@ export class DetailPanel {
     this.#commands = new Remote(ui);
     this.#rejected = new RejectedRows(ui, id);
     this.#batches = new Batches(ui, id);
+    ui.focus("dialog h2");
     this.refresh();
   }
 
@@ -74,6 +75,7 @@ export class DetailPanel {
         shape: "drawer",
         closeLabel: t("action.close"),
         close,
+        step: this.id,
       },
       this.#task.view((read) => this.#body(connection.latest(read), read.followers ?? [], close)),
     );
@@ -107,14 +109,14 @@ export class DetailPanel {
     const ui = this.#ui;
     const actions = this.#actions;
     const views = {
-      summary: () => summary(ui, actions, task, followers, this.#log),
+      summary: () => [summary(ui, actions, task, followers, this.#log), actions.dismissButton(task, close)],
       rejected: () => this.#rejected.view(task),
       log: () => this.#log.view((lines) => logList(ui, lines)),
       batches: () => this.#batches.view(),
       commands: () => this.#commands.view((records) => commandTable(ui, records)),
     };
     return [
-      h("div.cluster.spread", {}, h("div", { role: "status" }, actions.pill(task)), h("div.cluster", {}, actions.commandButtons(task), actions.dismissButton(task, close))),
+      h("div.cluster.spread", {}, h("div", { role: "status" }, actions.pill(task)), h("div.cluster", {}, actions.commandButtons(task))),
       outcome(ui, actions, task, (follower) => ui.openTask(follower.id)),
       this.#tabs(task),
       h("div.stack", { key: this.#section }, views[this.#section]()),

@@ -41,7 +41,7 @@ export function summary(ui, actions, task, followers, log) {
     result && section(t("detail.result"), result),
     params && section(t("detail.params"), params),
     (link || followers.length > 0) && section(t("detail.linked"), h("ul.stack.tight", {}, linked)),
-    section(t("detail.timeline"), log.view((lines) => timeline(ui, task, lines))),
+    section(t("detail.timeline"), timeline(ui, task, log.value ?? []), ui.problem(log.error)),
     section(
       t("detail.about"),
       facts([

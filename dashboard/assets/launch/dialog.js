@@ -12,11 +12,11 @@ import { RunForm } from "./run-form.js";
 
 /** @import { Definition, Kind, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
-/** @import { Child } from "../core/dom.js" */
+/** @import { Child, Props } from "../core/dom.js" */
 /** @import { TaskActions } from "../tasks/actions.js" */
 
 /** @typedef {{ service?: string, definition?: string, subject?: string, params?: unknown }} Presets What a host page has settled. */
-/** @typedef {{ body: Child, footer?: Child, wide?: boolean }} Step */
+/** @typedef {{ body: Child, footer?: Child, wide?: boolean, props?: Props }} Step */
 /**
  * @typedef {object} Submitter How a form launches its task.
  * @property {(launch: object) => Promise<boolean>} submit
@@ -75,7 +75,7 @@ export class LaunchDialog {
     const { route } = router;
     const offered = this.#offered();
     const definition = offered.find((one) => `${one.service}/${one.name}` === route.definition) ?? (offered.length === 1 && !route.definition ? offered[0] : undefined);
-    const { body, footer, wide } = this.#result?.view() ?? (definition ? this.#formStep(definition, offered.length > 1) : this.#pickStep(offered));
+    const { body, footer, wide, props } = this.#result?.view() ?? (definition ? this.#formStep(definition, offered.length > 1) : this.#pickStep(offered));
     const task = this.#result?.task;
     return modal(
       {
@@ -85,8 +85,10 @@ export class LaunchDialog {
         closeLabel: t("action.close"),
         close: () => router.go(noOverlay),
         footer,
+        props,
+        step: task?.id ?? route.definition,
       },
-      h("div.stack", { key: task ? "result" : route.definition }, body),
+      body,
     );
   }
 
@@ -132,7 +134,7 @@ export class LaunchDialog {
     const earlier = this.#earlier.value;
     if (router.route.corrects && !earlier) return { body: this.#earlier.view(() => undefined) };
     this.#form ??= this.#kind === "IMPORT" ? new ImportForm(ui, definition, this.#presets.params, earlier) : new RunForm(ui, definition, this.#presets.params);
-    const { body, footer, wide } = this.#form.view({
+    const { body, footer, wide, props } = this.#form.view({
       busy: this.#launch.loading,
       problem: this.#launch.error && h("div.refusal", { tabindex: -1 }, ui.problem(this.#launch.error)),
       submit: (launch) => this.#submit({ service: definition.service, definition: definition.name, subject: this.#presets.subject, ...launch }),
@@ -140,6 +142,7 @@ export class LaunchDialog {
     const back = canGoBack && !earlier && button(t("action.back"), () => router.go({ definition: "" }), { icon: "previous", look: "quiet" });
     return {
       wide,
+      props,
       body: [!definition.available && banner("warning", t("launch.unavailable")), body],
       footer: (back || footer) && [back && h("div.back", {}, back), footer],
     };

@@ -57,31 +57,34 @@ export class FilePicker {
     ];
   }
 
-  #dropZone() {
-    const { t, update } = this.#ui;
+  /**
+   * For the whole dialog: a file dropped beside the zone would take the page's place.
+   * @returns {import("../core/dom.js").Props}
+   */
+  get dropTarget() {
     /** @param {boolean} hovering */
     const hover = (hovering) => (/** @type {DragEvent} */ event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       this.#hovering = hovering;
-      update();
+      if (event.type === "drop") this.#take(event.dataTransfer.files);
+      this.#ui.update();
     };
-    /** @param {FileList | null | undefined} files */
-    const take = (files) => {
-      this.#several = (files?.length ?? 0) > 1;
-      if (files?.length === 1) this.#choose(files[0]);
-    };
+    return { ondragover: hover(true), ondragleave: hover(false), ondrop: hover(false) };
+  }
+
+  /** @param {FileList} files */
+  #take(files) {
+    this.#several = files.length > 1;
+    if (files.length === 1) this.#choose(files[0]);
+  }
+
+  #dropZone() {
+    const { t } = this.#ui;
     return h(
       "label.drop",
-      {
-        class: this.#hovering && "hovering",
-        ondragover: hover(true),
-        ondragleave: hover(false),
-        ondrop: (event) => {
-          hover(false)(event);
-          take(event.dataTransfer?.files);
-        },
-      },
-      h("input.unseen", { type: "file", onchange: (event) => take(event.target.files) }),
+      { class: this.#hovering && "hovering" },
+      h("input.unseen", { type: "file", onchange: (event) => this.#take(event.target.files) }),
       h("span.emblem.info", {}, icon("upload")),
       h("strong", {}, t("import.drop")),
       h("span.small.muted", {}, t("import.formats")),

@@ -2,7 +2,7 @@ import { ApiError, apiPath } from "../api/client.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { Remote } from "../core/remote.js";
-import { banner, button, field, progressBar } from "../core/widgets.js";
+import { banner, button, field, waitingBar } from "../core/widgets.js";
 import { FilePicker } from "./file-picker.js";
 import { ParamsForm } from "./params-form.js";
 import { Review } from "./review.js";
@@ -66,6 +66,14 @@ export class ImportForm {
    * @returns {Step}
    */
   view(submitter) {
+    return { ...this.#step(submitter), props: this.#picker.dropTarget };
+  }
+
+  /**
+   * @param {Submitter} submitter
+   * @returns {Step}
+   */
+  #step(submitter) {
     const ui = this.#ui;
     const { t } = ui;
     const chosen = this.#chosen;
@@ -156,8 +164,7 @@ export class ImportForm {
   /** @param {Chosen} chosen */
   #progress({ fraction }) {
     const { t, locale } = this.#ui;
-    const label = t("import.uploading");
-    return h("div.live", {}, h("p.small", {}, label, fraction !== undefined && h("strong", {}, locale.percent(fraction))), progressBar(label, fraction));
+    return waitingBar(t("import.uploading"), fraction === undefined ? undefined : { fraction, text: locale.percent(fraction) });
   }
 
   #settings() {

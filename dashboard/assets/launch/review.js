@@ -2,7 +2,7 @@ import { apiPath } from "../api/client.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { Remote } from "../core/remote.js";
-import { banner, button, section, select, table } from "../core/widgets.js";
+import { banner, button, section, select, table, waitingBar } from "../core/widgets.js";
 import { readingOptions } from "./file-options.js";
 import { columnTitle } from "./file-picker.js";
 
@@ -57,6 +57,7 @@ export class Review {
     const ui = this.#ui;
     const { t } = ui;
     const { error, loading } = this.#preview;
+    if (loading && !this.#preview.value) return waitingBar(t("import.reading"));
     const reset = () => {
       this.#reused = this.#mayRemember = false;
       this.#read({});
@@ -65,14 +66,15 @@ export class Review {
       this.#reused && h("p.cluster.muted", {}, t("import.remembered"), button(t("import.forget"), reset)),
       this.#preview.view((preview) => [
         ui.problem(error, () => this.#read(this.options)) ?? (preview.problem && banner("danger", preview.problem.message)),
-        this.hasColumns && section(t("import.mapping"), h("div.fields", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column)))),
+        this.hasColumns && section(t("import.mapping"), h("div.fields.mapping", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column)))),
         h(
           "details",
           { open: this.#optionsOpen, ontoggle: (event) => (this.#optionsOpen = event.target.open) },
           h("summary", {}, t("option.title")),
           readingOptions(ui, preview, this.options, (options) => this.#read(options)),
         ),
-        !preview.problem && h("div", { class: loading && "stale", "aria-busy": loading }, this.#rows(preview)),
+        loading && h("div.belated", {}, waitingBar(t("import.reading"))),
+        !preview.problem && h("div.preview", { "aria-busy": loading }, this.#rows(preview)),
       ]),
     ];
   }
@@ -116,7 +118,7 @@ export class Review {
 
   /** @param {Preview} preview */
   #rows({ rows, mapping, notes, headers }) {
-    const { t } = this.#ui;
+    const { t, locale } = this.#ui;
     /** @typedef {Preview["rows"][number]} Row */
     const columns = this.#definition.columns
       .filter(({ name }) => mapping[name])
@@ -125,7 +127,7 @@ export class Review {
         numeric: type === "integer" || type === "decimal",
         /** @param {Row} row */
         cell: ({ values, error }) =>
-          error?.column === name ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, values[name]),
+          error?.column === name ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, localValue(locale, type, values[name])),
       }));
     const problems = rows.flatMap(({ error }) => error ?? []);
     const unread = headers.filter((header, index) => header && !Object.values(mapping).includes(index + 1));
@@ -142,6 +144,22 @@ export class Review {
       ),
     );
   }
+}
+
+/**
+ * A value as its user would write it. A month in words shows a wrong date order at once.
+ * @param {import("../core/locale.js").Locale} locale
+ * @param {string} type
+ * @param {string | null} value
+ */
+function localValue(locale, type, value) {
+  if (!value) return undefined;
+  // A cell that cannot be read comes as it was written, and stays so.
+  if (type === "decimal" && /^-?\d+\.\d+$/.test(value)) return value.replace(".", locale.decimalMark);
+  if (type === "boolean" && ["true", "false"].includes(value)) return locale.t(value === "true" ? "value.yes" : "value.no");
+  const [, day, time = ""] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d).*)?$/.exec(value) ?? [];
+  const isDate = (type === "date" || type === "timestamp") && new Date(day).toJSON()?.startsWith(day);
+  return isDate ? `${locale.day(`${day}T00:00`)} ${time}`.trim() : value;
 }
 
 /**

@@ -60,9 +60,6 @@ export function controlFor(schema) {
   }
 }
 
-/** @param {Locale} locale */
-const decimalMark = (locale) => locale.number(0.5).replace(/\p{Nd}/gu, "");
-
 /**
  * The draft that shows a value, or else the schema's default.
  * @param {Schema} schema
@@ -90,7 +87,7 @@ export function draftOf(schema, given, locale) {
       return JSON.stringify(value);
     case "number":
     case "decimal":
-      return String(value).replace(".", decimalMark(locale));
+      return String(value).replace(".", locale.decimalMark);
     case "date-time": {
       const date = new Date(value);
       return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? "";
@@ -184,7 +181,7 @@ function readText(schema, text, locale) {
 function readNumber(schema, text, locale) {
   const { t } = locale;
   const control = controlFor(schema);
-  const mark = decimalMark(locale);
+  const mark = locale.decimalMark;
   const compact = text.replace(/\s/g, "");
   const plain = compact.replace(mark, ".");
   const value = Number(plain);

@@ -233,6 +233,7 @@ export default {
   "import.template.xlsx": "Excel template",
   "import.template.csv": "CSV template",
   "import.uploading": "Uploading…",
+  "import.reading": "Reading the file…",
   "import.stopUpload": "Stop",
   "import.changeFile": "Change file",
   "import.remembered": "Your choices from last time were applied.",

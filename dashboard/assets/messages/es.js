@@ -233,6 +233,7 @@ export default {
   "import.template.xlsx": "Plantilla de Excel",
   "import.template.csv": "Plantilla CSV",
   "import.uploading": "Subiendo…",
+  "import.reading": "Leyendo el archivo…",
   "import.stopUpload": "Detener",
   "import.changeFile": "Cambiar archivo",
   "import.remembered": "Se aplicaron sus opciones de la última vez.",

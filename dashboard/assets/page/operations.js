@@ -113,6 +113,7 @@ export class Operations {
         [t("ops.oldestEvent"), oldest ? locale.duration(oldest) : "—"],
         [t("ops.streamLag"), count(health.stream_lag)],
         [t("ops.unanswered"), count(health.unanswered_commands)],
+        [t("dead.title"), count(health.dead_letters), health.dead_letters > 0 && "danger"],
       ]),
       workers.length === 0
         ? banner("danger", t("ops.noWorkers"))

@@ -6,6 +6,7 @@ import { select } from "../core/widgets.js";
 /** The language and the theme: attributes of the page, remembered by the browser. */
 export class Preferences {
   #page;
+  #switching = false;
 
   /** @param {HTMLElement} page */
   constructor(page) {
@@ -18,7 +19,19 @@ export class Preferences {
 
   /** @param {Locale} locale */
   languageSelect({ t, language }) {
-    return select(language, Object.entries(languageNames), (value) => this.#choose("lang", value), { name: "language", "aria-label": t("account.language") });
+    /** @param {string} value */
+    const choose = (value) => {
+      this.#switching = true;
+      this.#choose("lang", value);
+    };
+    /** @param {HTMLElement} control The page is built anew in the language, so the user is put back where they were. */
+    const mounted = (control) => {
+      if (!this.#switching) return;
+      this.#switching = false;
+      /** @type {HTMLElement | null} */ (control.closest("[popover]"))?.showPopover();
+      control.focus();
+    };
+    return select(language, Object.entries(languageNames), choose, { name: "language", "aria-label": t("account.language"), mounted });
   }
 
   /** @param {Locale} locale */

@@ -101,7 +101,7 @@ export class TaskActions {
       connection.removed(task.id);
       done();
     };
-    return this.#button(task, "dismiss", t("action.dismiss"), dismiss, { icon: "remove", look: "quiet" });
+    return this.#button(task, "dismiss", t("action.dismiss"), dismiss, { icon: "remove", props: { class: "quiet dismiss" } });
   }
 
   /** The dialog that confirms a cancel. It goes by itself if the task ends first. */

@@ -12,6 +12,20 @@ const names = /** @type {(keyof typeof noFilters)[]} */ (Object.keys(noFilters))
 /** @param {Route} route */
 export const filtersOf = (route) => Object.fromEntries(names.filter((name) => route[name]).map((name) => [name, route[name]]));
 
+/**
+ * The filters as the API takes them. Days are the browser's, like the times that are shown.
+ * @param {Route} route
+ */
+export function filterQuery(route) {
+  /** @type {(day: string, later: number) => string | undefined} */
+  const midnight = (day, later) => {
+    const date = new Date(`${day}T00:00`);
+    date.setDate(date.getDate() + later);
+    return date.toJSON() ?? undefined;
+  };
+  return { ...filtersOf(route), from: midnight(route.from, 0), to: midnight(route.to, 1) };
+}
+
 /** The search box and the filters, which live in the route. */
 export class Filters {
   #ui;
@@ -47,7 +61,13 @@ export class Filters {
       "div.filters",
       { role: "search" },
       h("div.search", {}, icon("search"), h("input", { ...search, value: this.#typed ?? route.q, oninput: (event) => this.#type(event.target.value) })),
-      button(count ? `${t("filter.title")} (${count})` : t("filter.title"), toggle, { icon: "filter", props: { "aria-expanded": this.#open } }),
+      h(
+        "button.button",
+        { type: "button", "aria-label": t("filter.title"), "aria-expanded": this.#open, onclick: toggle },
+        icon("filter"),
+        h("span.wording", {}, t("filter.title")),
+        count > 0 && h("span.count.info", {}, String(count)),
+      ),
       this.#open &&
         h(
           "div.fields",
@@ -55,8 +75,7 @@ export class Filters {
           choice("kind", kinds.map((kind) => [kind, t(`kind.${kind}`)])),
           (allServices.length > 1 || route.service) && choice("service", allServices.map((service) => [service, service])),
           connection.user?.admin && choice("scope", [["own", t("filter.own")]]),
-          field(t("filter.from"), date("from")),
-          field(t("filter.to"), date("to")),
+          h("div.days", {}, field(t("filter.from"), date("from")), field(t("filter.to"), date("to"))),
           count > 0 && h("div", {}, this.clearButton()),
         ),
     );

@@ -2,7 +2,7 @@ import { h } from "../core/dom.js";
 import { Remote } from "../core/remote.js";
 import { noOverlay } from "../core/router.js";
 import { banner, button, placeholder } from "../core/widgets.js";
-import { Filters, filtersOf } from "./filters.js";
+import { Filters, filterQuery, filtersOf } from "./filters.js";
 import { kindIcons, kinds } from "./parts.js";
 import { taskRow } from "./row.js";
 import { isActive, tabNames, tabs } from "./states.js";
@@ -30,6 +30,8 @@ export class TaskList {
   #previous = new Map();
   /** @type {Task[]} Tasks that ended before the user's eyes stay in Running, to show how. */
   #lingering = [];
+  /** @type {Set<string>} */
+  #listed = new Set();
 
   /**
    * @param {Context} ui
@@ -42,9 +44,14 @@ export class TaskList {
     this.#page = new Remote(ui);
     ui.on("route", () => this.#follow());
     ui.on("state", () => this.#follow());
-    ui.on("refresh", () => this.#load());
+    ui.on("refresh", () => {
+      this.#load();
+      // The catalog is empty until a worker has reported.
+      if (!overlays.definitions.value?.length) overlays.loadDefinitions();
+    });
     ui.on("ended", (task) => this.#linger(task));
     ui.on("removed", (id) => (this.#lingering = this.#lingering.filter((task) => task.id !== id)));
+    overlays.loadDefinitions();
     this.#follow();
   }
 
@@ -80,7 +87,7 @@ export class TaskList {
 
   get #query() {
     const { route } = this.#ui.router;
-    return this.#tab && { ...filtersOf(route), status: tabs[this.#tab].statuses.join(), cursor: route.cursor, limit: PAGE_SIZE };
+    return this.#tab && { ...filterQuery(route), status: tabs[this.#tab].statuses.join(), cursor: route.cursor, limit: PAGE_SIZE };
   }
 
   #follow() {
@@ -90,6 +97,7 @@ export class TaskList {
     if (query === this.#shownQuery) return;
     this.#shownQuery = query;
     this.#lingering = [];
+    this.#listed = new Set();
     this.#page.clear();
     this.#load();
   }
@@ -99,10 +107,11 @@ export class TaskList {
     const query = this.#query;
     if (!query) return;
     const before = this.#page.value?.items ?? [];
+    const listed = this.#listed;
     await this.#page.load(async () => {
       /** @type {Page<Task>} */
       const page = await client.json("tasks", { query });
-      for (const task of page.items) connection.observe(task);
+      for (const task of page.items) listed.add(connection.observe(task).id);
       if (!page.next_cursor) await connection.settle(before, page.items);
       return page;
     });
@@ -110,7 +119,7 @@ export class TaskList {
 
   /** @param {Task} ended */
   #linger(ended) {
-    if (this.#tab !== "running" || !this.#page.value?.items.some(({ id }) => id === ended.id)) return;
+    if (this.#tab !== "running" || !this.#listed.has(ended.id)) return;
     this.#lingering = [ended, ...this.#lingering.filter(({ id }) => id !== ended.id)].slice(0, LINGERING);
   }
 

@@ -21,7 +21,19 @@ globalThis.probe = {
     const box = element.getBoundingClientRect();
     const point = [box.x + box.width / 2, box.y + box.height / 2];
     const hit = element.getRootNode().elementFromPoint(...point);
+    this.target = element;
     return element.contains(hit) || hit?.parentNode === element.getRootNode().host ? point : null;
+  },
+
+  // A live page can move between the aim and the click, which then does nothing.
+  guard(event) {
+    if (!this.target) return;
+    const landed = event.composedPath().includes(this.target) && !this.target.ariaDisabled;
+    this.target = null;
+    reportClick(landed ? "landed" : "missed");
+    if (landed) return;
+    event.preventDefault();
+    event.stopPropagation();
   },
 
   still() {
@@ -57,3 +69,4 @@ globalThis.probe = {
     ];
   },
 };
+addEventListener("click", (event) => probe.guard(event), true);
