@@ -58,6 +58,12 @@ func TestColumns(t *testing.T) {
 	equal(t, types, "by:text", "small:integer", "count:integer", "ratio:decimal", "price:decimal", "day:date", "blood:enum", "host:text", "level:text")
 	file := mustScan(t, []byte("малое,Автор\n1,x\n"), Request{Columns: binding.Columns()})
 	equal(t, file.lines(t), "x|1|||||||")
+
+	_, err = scanFile(t, []byte("by\nx\n"), Request{Columns: binding.Columns()})
+	wantFailure(t, err, "missing_column")
+	if message := asFailure(err).Message.In("ru"); !strings.Contains(message, `"Малое" (small)`) {
+		t.Errorf("%q does not give the column's title", message)
+	}
 }
 
 func TestDecode(t *testing.T) {

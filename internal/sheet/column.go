@@ -13,7 +13,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -42,6 +44,23 @@ const (
 
 // header is what the column is called in a file written for locale.
 func (c *Column) header(locale string) string { return cmp.Or(c.Title.In(locale), c.Name) }
+
+// label names columns in a message: by the title that a user sees and, where
+// that is another word, by the name that options take.
+func label(columns ...Column) tasks.Text {
+	text := tasks.Text{}
+	for _, language := range [...]string{"en", "es", "ru"} {
+		labels := make([]string, len(columns))
+		for i, column := range columns {
+			title := column.header(language)
+			if labels[i] = strconv.Quote(title); value.Fold(title) != value.Fold(column.Name) {
+				labels[i] += " (" + column.Name + ")"
+			}
+		}
+		text[language] = joinList(labels)
+	}
+	return text
+}
 
 // spellings lists the headers that stand for the column.
 func (c *Column) spellings() []string {

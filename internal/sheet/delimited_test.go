@@ -57,7 +57,7 @@ func TestDelimitedStructure(t *testing.T) {
 		{name: "all shifted into an empty column", columns: "ref valor:decimal nota", file: "ref,valor,nota\nA,1,5,\nB,2,25,\n", rows: list("2!too_many_cells", "3!too_many_cells")},
 		{name: "every row ends in a delimiter", columns: "ref valor:decimal", file: "ref,valor\nA,1,\nB,2,\nC,1,5,\n", rows: list("A|1", "B|2", "4!too_many_cells")},
 		{name: "NUL", columns: "a b", file: "a,b\nx\x00y,1\nz\x00\x00,2\n", rows: list("2!invalid_text", "z|2")},
-		{name: "guards", columns: "a", file: "a\n'=1+1\n''@x\n'quoted'\n\"=\"\"007\"\"\"\n=A1\n", rows: list("=1+1", "'@x", "'quoted'", "007", "=A1")},
+		{name: "guards", columns: "a", file: "a\n'=1+1\n''@x\n'quoted'\n\"=\"\"007\"\"\"\n=A1\n'\x00+1\n", rows: list("=1+1", "'@x", "'quoted'", "007", "=A1", "+1")},
 		{name: "totals", columns: "a b:decimal", file: "a,b\nTotal,1\nx,2\nИТОГО:,3\n", rows: list("Total|1", "x|2", "4!totals_row")},
 		{name: "header again", columns: "a b", file: "a,b\n1,2\n\uFEFFa,b\na,4\n", rows: list("1|2", "3!repeated_header", "a|4")},
 		{name: "header only", columns: "a", file: "a"},

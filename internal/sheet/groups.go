@@ -56,7 +56,7 @@ func (g *groupStarts) add(key []byte, row int64) {
 }
 
 // check refuses the earliest group that comes back.
-func (g *groupStarts) check(columns []string) error {
+func (g *groupStarts) check(columns []Column) error {
 	var first, again int64
 	for _, bucket := range &g.buckets {
 		slices.SortFunc(bucket, func(a, b groupStart) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.row, b.row)) })
@@ -73,5 +73,5 @@ func (g *groupStarts) check(columns []string) error {
 		"en": "Row %d belongs with row %d, but other rows come between them. Sort the file by %s, so that each group's rows are together.",
 		"es": "La fila %d va con la fila %d, pero hay otras filas entre ellas. Ordene el archivo por %s para que las filas de cada grupo queden juntas.",
 		"ru": "Строка %d относится к той же группе, что и строка %d, но между ними есть другие. Отсортируйте файл по %s, чтобы строки каждой группы шли подряд.",
-	}, again, first, quoteList(columns))
+	}, again, first, label(columns...))
 }

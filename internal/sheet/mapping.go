@@ -126,10 +126,10 @@ func (s *scan) single(column int, positions []int) (int, error) {
 		return positions[0], nil
 	}
 	return 0, grid.Refuse("duplicate_column", tasks.Text{
-		"en": `Columns %s and %s both stand for %q. Delete one, or pick one by its position in the "mapping" option.`,
-		"es": `Las columnas %s y %s corresponden a %q. Elimine una o elija una por su posición en la opción "mapping".`,
-		"ru": `Столбцы %s и %s оба соответствуют %q. Удалите один или укажите номер нужного в параметре "mapping".`,
-	}, s.describe(positions[0]), s.describe(positions[1]), s.Columns[column].Name)
+		"en": `Columns %s and %s both stand for %s. Delete one, or pick one by its position in the "mapping" option.`,
+		"es": `Las columnas %s y %s corresponden a %s. Elimine una o elija una por su posición en la opción "mapping".`,
+		"ru": `Столбцы %s и %s оба соответствуют %s. Удалите один или укажите номер нужного в параметре "mapping".`,
+	}, s.describe(positions[0]), s.describe(positions[1]), label(s.Columns[column]))
 }
 
 // describe names a column of the file, as in: 2 (B, "amount").
@@ -172,7 +172,7 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	}
 	var (
 		failure error
-		missing []string
+		missing []Column
 	)
 	s.positions = make([]int, len(s.Columns))
 	for i, column := range s.Columns {
@@ -186,7 +186,7 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 		if s.positions[i] > 0 {
 			p.Columns = append(p.Columns, PlannedColumn{Name: column.Name, Type: column.Type, Position: s.positions[i]})
 		} else if column.Required || slices.Contains(s.GroupBy, column.Name) {
-			missing = append(missing, column.Name)
+			missing = append(missing, column)
 		}
 	}
 	switch {
@@ -204,16 +204,16 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	return nil
 }
 
-func (s *scan) unmapped() (names []string) {
+func (s *scan) unmapped() (columns []Column) {
 	for i, column := range s.Columns {
 		if s.positions[i] == 0 {
-			names = append(names, column.Name)
+			columns = append(columns, column)
 		}
 	}
-	return names
+	return columns
 }
 
-func (s *scan) missingColumns(names []string) *tasks.Failure {
+func (s *scan) missingColumns(columns []Column) *tasks.Failure {
 	found := slices.DeleteFunc(slices.Clone(s.plan.Header), func(h string) bool { return h == "" })
 	// A row that names no column may be data, and so hold a sensitive value.
 	mayLeak := s.plan.Columns == nil && slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Sensitive })
@@ -222,24 +222,24 @@ func (s *scan) missingColumns(names []string) *tasks.Failure {
 			"en": `The file has no column for %s. Add or rename the header, or set the "mapping" option.`,
 			"es": `El archivo no tiene columna para %s. Agregue o renombre el encabezado, o indique la opción "mapping".`,
 			"ru": `В файле нет столбца для %s. Добавьте или переименуйте заголовок либо задайте параметр "mapping".`,
-		}, quoteList(names))
+		}, label(columns...))
 	}
 	return grid.Refuse("missing_column", tasks.Text{
 		"en": `The file has no column for %s. Its header, on row %d, has %s. Add or rename the column, or set the "mapping" option.`,
 		"es": `El archivo no tiene columna para %s. Su encabezado, en la fila %d, tiene %s. Agregue o renombre la columna, o indique la opción "mapping".`,
 		"ru": `В файле нет столбца для %s. В заголовке (строка %d) есть %s. Добавьте или переименуйте столбец либо задайте параметр "mapping".`,
-	}, quoteList(names), *s.headerRow, quoteList(found))
+	}, label(columns...), *s.headerRow, quoteList(found))
 }
 
 // noteColumns tells of what is left out on either side, since a misspelt header
 // of an optional column would otherwise pass unseen.
 func (s *scan) noteColumns() {
-	if names := s.unmapped(); names != nil {
+	if columns := s.unmapped(); columns != nil {
 		s.note(tasks.Text{
 			"en": "Not read from the file, and left empty: %s.",
 			"es": "No se leen del archivo y quedan vacías: %s.",
 			"ru": "Не читаются из файла и остаются пустыми: %s.",
-		}, quoteList(names))
+		}, label(columns...))
 	}
 	var spare []string
 	for i, filled := range s.filled {

@@ -132,7 +132,7 @@ func (p *Plan) cell(cells []grid.Cell, position int) grid.Cell {
 	}
 	cell := cells[position-1]
 	if cell.Text = grid.Trim(cell.Text); cell.Text != "" && cell.Text[0] <= '=' && p.FileFormat == tasks.FormatCSV {
-		cell.Text = delimited.Unguard(cell.Text)
+		cell.Text = grid.Trim(delimited.Unguard(cell.Text))
 	}
 	return cell
 }

@@ -102,7 +102,7 @@ func TestRejectedRowsImportToTheSameValues(t *testing.T) {
 // FuzzScan checks that any bytes are refused or read whole, and that their
 // rejected-rows file reads the same.
 func FuzzScan(f *testing.F) {
-	for _, seed := range list("a,b,c\n1,2.5,04/05/2024\n", "sep=;\rT\ra;c;b\r\"x\r\";1 ene 24;(1.234,5)\r-1;;;;9\r", "\xFF\xFEa\x00\n\x001\x00", "a,b,Source row,Rejection reason [b=comma]\n'=1,1.500,2,x,y\nTotal,1") {
+	for _, seed := range list("\x00+00", "a,b,c\n1,2.5,04/05/2024\n", "sep=;\rT\ra;c;b\r\"x\r\";1 ene 24;(1.234,5)\r-1;;;;9\r", "\xFF\xFEa\x00\n\x001\x00", "a,b,Source row,Rejection reason [b=comma]\n'=1,1.500,2,x,y\nTotal,1") {
 		f.Add([]byte(seed), uint8(0))
 		f.Add([]byte(seed), uint8(5))
 	}

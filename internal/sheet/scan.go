@@ -195,7 +195,7 @@ func (s *scan) conclude() error {
 		}
 	}
 	if s.starts != nil {
-		return s.starts.check(s.GroupBy)
+		return s.starts.check(slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return !slices.Contains(s.GroupBy, c.Name) }))
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 // survey gathers what a column's cells say about its decimal mark or date order.
 type survey struct {
 	planned   *PlannedColumn
-	sensitive bool
+	column    Column
 	numeric   bool
 	yearFirst bool
 	// Both are indexed by value.Evidence.
@@ -33,7 +33,7 @@ func (s *scan) startSurveys() {
 		if planned := &s.plan.Columns[i]; isNumeric(planned.Type) || isTemporal(planned.Type) {
 			s.surveys = append(s.surveys, survey{
 				planned:   planned,
-				sensitive: s.Columns[columnIndex(s.Columns, planned.Name)].Sensitive,
+				column:    s.Columns[columnIndex(s.Columns, planned.Name)],
 				numeric:   isNumeric(planned.Type),
 				yearFirst: s.customs.DateOrder == value.YMD,
 			})
@@ -59,7 +59,7 @@ func (v *survey) observe(cell grid.Cell, row int64) {
 // cite points at the first cell that gave some evidence.
 func (v *survey) cite(evidence value.Evidence) tasks.Text {
 	quoted := ""
-	if !v.sensitive {
+	if !v.column.Sensitive {
 		quoted = " (" + strconv.Quote(v.examples[evidence].text) + ")"
 	}
 	return tasks.Text{"en": "row %d%s", "es": "la fila %d%s", "ru": "строка %d%s"}.With(v.examples[evidence].row, quoted)
@@ -103,17 +103,17 @@ func (s *scan) settle(v *survey) error {
 	v.planned.Pinned = twoWays > 0 || contradicted || unusual
 	if first+second+twoWays > 0 {
 		s.note(tasks.Text{
-			"en": "Column %q is read with %s, %s.",
-			"es": "La columna %q se lee con %s, %s.",
-			"ru": "Столбец %q читается так: %s, %s.",
-		}, v.planned.Name, conventions[convention].name, reason)
+			"en": "Column %s is read with %s, %s.",
+			"es": "La columna %s se lee con %s, %s.",
+			"ru": "Столбец %s читается так: %s, %s.",
+		}, label(v.column), conventions[convention].name, reason)
 	}
 	if v.timed && v.planned.Type == TypeDate {
 		s.note(tasks.Text{
-			"en": "Column %q takes dates, so its times of day are left out.",
-			"es": "La columna %q admite fechas, así que sus horas se omiten.",
-			"ru": "Столбец %q принимает даты, поэтому время в нём отбрасывается.",
-		}, v.planned.Name)
+			"en": "Column %s takes dates, so its times of day are left out.",
+			"es": "La columna %s admite fechas, así que sus horas se omiten.",
+			"ru": "Столбец %s принимает даты, поэтому время в нём отбрасывается.",
+		}, label(v.column))
 	}
 	return nil
 }
@@ -130,24 +130,24 @@ func (v *survey) decide(q question, custom string) (convention string, reason ta
 		return custom, byLocale, nil
 	case local && twoWays > 0:
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "Column %q goes against your locale: %s is written with %s, so %s can be read in two ways. Set the %q option.",
-			"es": "La columna %q contradice su configuración regional: %s está escrita con %s, así que %s se puede leer de dos maneras. Indique la opción %q.",
-			"ru": "Столбец %q не соответствует вашим региональным настройкам: %s записана иначе (%s), поэтому %s читается двояко. Задайте параметр %q.",
-		}, v.planned.Name, v.cite(witness), conventions[own].name, v.cite(value.TwoWays), q.option)
+			"en": "Column %s goes against your locale: %s is written with %s, so %s can be read in two ways. Set the %q option.",
+			"es": "La columna %s contradice su configuración regional: %s está escrita con %s, así que %s se puede leer de dos maneras. Indique la opción %q.",
+			"ru": "Столбец %s не соответствует вашим региональным настройкам: %s записана иначе (%s), поэтому %s читается двояко. Задайте параметр %q.",
+		}, label(v.column), v.cite(witness), conventions[own].name, v.cite(value.TwoWays), q.option)
 	case first > 0 && second > 0 && (twoWays > 0 || first == second):
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "Column %q is written in two ways: %s with %s, and %s with %s. Make them agree, or set the %q option.",
-			"es": "La columna %q está escrita de dos maneras: %s con %s, y %s con %s. Unifíquelas o indique la opción %q.",
-			"ru": "Столбец %q заполнен по-разному: %s — %s, а %s — %s. Приведите значения к одному виду или задайте параметр %q.",
-		}, v.planned.Name, v.cite(value.OnlyFirst), conventions[q.first].name, v.cite(value.OnlySecond), conventions[q.second].name, q.option)
+			"en": "Column %s is written in two ways: %s with %s, and %s with %s. Make them agree, or set the %q option.",
+			"es": "La columna %s está escrita de dos maneras: %s con %s, y %s con %s. Unifíquelas o indique la opción %q.",
+			"ru": "Столбец %s заполнен по-разному: %s — %s, а %s — %s. Приведите значения к одному виду или задайте параметр %q.",
+		}, label(v.column), v.cite(value.OnlyFirst), conventions[q.first].name, v.cite(value.OnlySecond), conventions[q.second].name, q.option)
 	case first+second > 0:
 		return own, byOwnValues, nil
 	case twoWays > 0 && q.fallback == "":
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "In column %q, %s can be read in two ways, and nothing tells which is meant. Set the %q option to dmy, mdy or ymd.",
-			"es": "En la columna %q, %s se puede leer de dos maneras y nada indica cuál vale. Indique dmy, mdy o ymd en la opción %q.",
-			"ru": "В столбце %q %s читается двояко, и выбрать не по чему. Задайте параметру %q значение dmy, mdy или ymd.",
-		}, v.planned.Name, v.cite(value.TwoWays), q.option)
+			"en": "In column %s, %s can be read in two ways, and nothing tells which is meant. Set the %q option to dmy, mdy or ymd.",
+			"es": "En la columna %s, %s se puede leer de dos maneras y nada indica cuál vale. Indique dmy, mdy o ymd en la opción %q.",
+			"ru": "В столбце %s %s читается двояко, и выбрать не по чему. Задайте параметру %q значение dmy, mdy или ymd.",
+		}, label(v.column), v.cite(value.TwoWays), q.option)
 	}
 	return cmp.Or(q.fallback, q.first), byDefault, nil
 }

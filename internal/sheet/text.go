@@ -26,13 +26,16 @@ func storable(s string, limit int) string {
 func excerpt(s string) string { return storable(s, maxExcerpt) }
 
 func quoteList(items []string) string {
-	quoted := make([]string, 0, len(items))
+	quoted := make([]string, len(items))
 	for i, item := range items {
-		if i == maxListed {
-			quoted = append(quoted, "…")
-			break
-		}
-		quoted = append(quoted, strconv.Quote(excerpt(item)))
+		quoted[i] = strconv.Quote(excerpt(item))
 	}
-	return strings.Join(quoted, ", ")
+	return joinList(quoted)
+}
+
+func joinList(items []string) string {
+	if len(items) > maxListed {
+		return strings.Join(items[:maxListed], ", ") + ", …"
+	}
+	return strings.Join(items, ", ")
 }
