@@ -23,12 +23,12 @@ build: ## Build bin/taskcenter and bin/budget
 
 lint: $(UI_PACKAGES) ## Run the linters and type checks
 	scripts/golangci-lint.sh run ./...
-	$(if $(wildcard internal/bench/go.mod),cd internal/bench && ../../scripts/golangci-lint.sh run ./...)
+	cd internal/bench && ../../scripts/golangci-lint.sh run ./...
 	$(if $(UI),cd $(UI) && npm run lint)
 
 bench: ## Run the benchmarks; BENCH passes arguments
-	@scripts/install.sh go postgres redis
-	go run -C internal/bench . $(BENCH)
+	@scripts/install.sh go postgres redis chromium
+	@go run -C internal/bench . $(BENCH)
 
 chaos: ## Run the long fault test
 	@scripts/install.sh go postgres redis minio-if-possible
