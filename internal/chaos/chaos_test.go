@@ -8,16 +8,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9/logging"
+
 	"github.com/taskcenter-go/taskcenter/internal/testenv"
 )
 
 const (
 	ledgerPackage = "./internal/chaos/ledger"
 	// patience is long because it runs out only where a round fails.
-	patience = 2 * time.Minute
+	patience = 5 * time.Minute
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	// go-redis would report each connection that a fault refuses.
+	logging.Disable()
+	testenv.Main(m)
+}
 
 // setting reads a number from the environment.
 func setting(t *testing.T, name string, fallback uint64) uint64 {
@@ -37,8 +43,8 @@ func requireLong(t *testing.T) {
 	}
 }
 
-func playClean(t *testing.T, seed uint64, passes int) outcome {
-	result := round{seed: seed, ledger: testenv.Binary(t, ledgerPackage), lanes: everyFault, passes: passes, patience: patience}.play(t)
+func playClean(t *testing.T, seed uint64, passes int, rest time.Duration) outcome {
+	result := round{seed: seed, ledger: testenv.Binary(t, ledgerPackage), lanes: everyFault, passes: passes, rest: rest, patience: patience}.play(t)
 	for _, f := range result.findings {
 		t.Errorf("%s: %s", f.breach, f.detail)
 	}
@@ -50,7 +56,7 @@ func playClean(t *testing.T, seed uint64, passes int) outcome {
 
 // TestShort tries each fault once.
 func TestShort(t *testing.T) {
-	result := playClean(t, setting(t, "TASKS_CHAOS_SEED", 1), 1)
+	result := playClean(t, setting(t, "TASKS_CHAOS_SEED", 1), 1, time.Second)
 	t.Logf("faults:%v\nwork:%v", result.faults, result.work)
 	if result.work["rows written"] == 0 {
 		t.Error("the round wrote no row, so it showed nothing")
@@ -64,7 +70,7 @@ func TestLong(t *testing.T) {
 	wanted, faults, work := int(setting(t, "TASKS_CHAOS_FAULTS", 500)), tally{}, tally{}
 	for seed := setting(t, "TASKS_CHAOS_SEED", rand.Uint64N(1e6)); faults.total() < wanted && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			result := playClean(t, seed, passes)
+			result := playClean(t, seed, passes, 4*time.Second)
 			faults.add(result.faults)
 			work.add(result.work)
 		})

@@ -44,7 +44,7 @@ func TestLongMutants(t *testing.T) {
 	for _, mutant := range mutants {
 		t.Run(mutant.name, func(t *testing.T) {
 			result := round{
-				seed: 1, ledger: buildPatched(t, mutant.patches), lanes: [][]fault{{mutant.fault}}, passes: 4, patience: 30 * time.Second,
+				seed: 1, ledger: buildPatched(t, mutant.patches), lanes: [][]fault{{mutant.fault}}, passes: 4, rest: time.Second, patience: 30 * time.Second,
 			}.play(t)
 			found := tally{}
 			for _, f := range result.findings {

@@ -20,6 +20,8 @@ type round struct {
 	lanes  [][]fault
 	// passes is how often each lane goes through its faults.
 	passes int
+	// rest is the longest pause between two faults of a lane, in which work gets done.
+	rest time.Duration
 	// patience is how long the system gets to come to rest after the last fault.
 	patience time.Duration
 }
@@ -82,7 +84,7 @@ func (r round) injectFaults(c *cluster) tally {
 		lanes.Go(func() {
 			for range r.passes {
 				for _, f := range shuffled(in.rng, lane) {
-					in.hold(300*time.Millisecond, 1500*time.Millisecond)
+					in.hold(r.rest/4, r.rest)
 					if f.inject(in) {
 						landed[i][f.name]++
 					}
