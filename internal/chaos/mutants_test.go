@@ -2,10 +2,10 @@ package chaos
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,17 +43,21 @@ func TestLongMutants(t *testing.T) {
 	requireLong(t)
 	for _, mutant := range mutants {
 		t.Run(mutant.name, func(t *testing.T) {
-			result := round{
-				seed: 1, ledger: buildPatched(t, mutant.patches), lanes: [][]fault{{mutant.fault}}, passes: 4, rest: time.Second, patience: 30 * time.Second,
-			}.play(t)
-			found := tally{}
-			for _, f := range result.findings {
-				found[string(f.breach)]++
+			r := round{ledger: buildPatched(t, mutant.patches), lanes: [][]fault{{mutant.fault}}, passes: 6, rest: time.Second, patience: 20 * time.Second}
+			// A fault may hit an export, or a task that is then cancelled, so one round may not do.
+			for r.seed = 1; r.seed <= 3; r.seed++ {
+				found := tally{}
+				t.Run(fmt.Sprint("seed ", r.seed), func(t *testing.T) {
+					for _, f := range r.play(t).findings {
+						found[string(f.breach)]++
+					}
+					t.Logf("the checker found:%v", found)
+				})
+				if found[string(rowDoubled)] > 0 {
+					return
+				}
 			}
-			t.Logf("after %d faults the checker found:%v", result.faults.total(), found)
-			if !slices.ContainsFunc(result.findings, func(f finding) bool { return f.breach == rowDoubled }) {
-				t.Error("the checker found no doubled row")
-			}
+			t.Error("the checker found no doubled row")
 		})
 	}
 }

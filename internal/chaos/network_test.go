@@ -25,34 +25,47 @@ func startProxy(t *testing.T, upstream string) *toxiproxy.Proxy {
 	return proxy
 }
 
-// commitTrap is a toxic that, while it is set, catches Postgres's COMMIT: upstream
+// commitTrap is a toxic that catches Postgres's COMMIT: upstream
 // the statement, downstream its answer.
 type commitTrap struct {
-	set atomic.Bool
+	aim atomic.Int32
 	// delay holds the message up. With none, the connection is cut in its place.
 	delay  atomic.Int64
 	caught atomic.Int64
 }
 
+// What a commitTrap aims at.
+const (
+	noCommits = iota
+	handlersCommits
+	allCommits
+)
+
 func init() { toxics.Register("commit", new(commitTrap)) }
 
 func (c *commitTrap) Pipe(stub *toxics.ToxicStub) {
+	ofHandlers := false
 	for {
 		select {
 		case <-stub.Interrupt:
 			return
 		case chunk := <-stub.Input:
-			if chunk == nil || c.cuts(chunk.Data) {
+			if chunk == nil || c.cuts(chunk.Data, ofHandlers) {
 				stub.Close()
 				return
 			}
+			// Only handlers' connections carry this statement, and its answer.
+			ofHandlers = ofHandlers || bytes.Contains(chunk.Data, []byte("SET CONSTRAINTS"))
 			stub.Output <- chunk
 		}
 	}
 }
 
-func (c *commitTrap) cuts(data []byte) bool {
-	if !c.set.Load() || !bytes.Contains(bytes.ToUpper(data), []byte("\x0bCOMMIT\x00")) {
+func (c *commitTrap) cuts(data []byte, ofHandlers bool) bool {
+	aim := c.aim.Load()
+	aimedAt := aim == allCommits || aim == handlersCommits && ofHandlers
+	// The byte before the word ends the message's length.
+	if !aimedAt || !bytes.Contains(bytes.ToUpper(data), []byte("\x0bCOMMIT\x00")) {
 		return false
 	}
 	c.caught.Add(1)
@@ -69,8 +82,8 @@ func addCommitTrap(t *testing.T, proxy *toxiproxy.Proxy, stream string) *commitT
 	return toxic.Toxic.(*commitTrap)
 }
 
-// catchCommits sets a trap on every node until one has caught a COMMIT, and a
-// little longer.
+// catchCommits sets a trap on every node until one has caught a handler's COMMIT, and
+// then briefly for every COMMIT of workers and centers.
 func catchCommits(trapOf func(*node) *commitTrap, delay time.Duration) func(*injection) bool {
 	return func(in *injection) bool {
 		caught := func() (sum int64) {
@@ -79,16 +92,17 @@ func catchCommits(trapOf func(*node) *commitTrap, delay time.Duration) func(*inj
 			}
 			return sum
 		}
-		set := func(on bool) {
+		set := func(aim int32) {
 			for _, n := range in.nodes {
 				trapOf(n).delay.Store(int64(delay))
-				trapOf(n).set.Store(on)
+				trapOf(n).aim.Store(aim)
 			}
 		}
 		before := caught()
-		set(true)
-		defer set(false)
+		set(handlersCommits)
+		defer set(noCommits)
 		landed := within(landingTime, func() bool { return caught() > before })
+		set(allCommits)
 		in.hold(200*time.Millisecond, 500*time.Millisecond)
 		return landed
 	}
