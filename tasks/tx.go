@@ -65,7 +65,7 @@ func (t *Tx) Launch(ctx context.Context, launch Launch) (string, error) {
 // for the first of several. It is 0 outside an import's rows.
 func (t *Tx) Row() int64 { return t.inner.Row() }
 
-// RejectRow, in an import's After steps, rejects a row that was accepted and
+// RejectRow rejects, in an import's After steps, a row that was accepted and
 // staged earlier. Removing what it staged is the caller's job. The text of
 // reason, ideally a [Rejection], is shown to the user.
 func (t *Tx) RejectRow(row int64, reason error) { t.inner.RejectRow(row, reason) }

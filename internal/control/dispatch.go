@@ -10,7 +10,6 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/engine"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
-	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
@@ -25,6 +24,7 @@ type Dispatcher struct {
 	Engine *engine.Engine
 	Queue  *Queue
 
+	turns        turns
 	nextOvertake time.Time
 }
 
@@ -43,12 +43,12 @@ func (d *Dispatcher) Pass(ctx context.Context) error {
 		if shares, err = runstore.Shares(ctx, tx, e.Service.Name); err != nil {
 			return err
 		}
-		backlog, err := runstore.Backlog(ctx, tx, e.Service.Name, e.Config.TenantQueue)
+		backlog, err := runstore.Backlog(ctx, tx, e.Service.Name, e.Config.TenantQueue, shares)
 		if err != nil {
 			return err
 		}
 		var ids []string
-		if ids, chosen = choose(backlog, shares, e.Config.TenantQueue, e.Policy); len(ids) > 0 {
+		if ids, chosen = d.turns.choose(backlog, shares, e.Config.TenantQueue, e.Policy); len(ids) > 0 {
 			messages, err = runstore.MarkDispatched(ctx, tx, ids)
 		}
 		return err
@@ -73,40 +73,6 @@ func (d *Dispatcher) takeBack(ctx context.Context, messages []wire.Dispatch) err
 	return err
 }
 
-// choose picks tasks of the backlog, which is oldest first, and orders them so
-// that tenants take turns. It returns their ids, and each one's definition.
-func choose(backlog []runstore.Ready, shares []runstore.Share, tenantQueue int, policyOf func(string) (tasks.Policy, bool)) ([]string, map[string]string) {
-	type line struct{ tenant, definition string }
-	queued, ofDefinition, ofLine := map[string]int{}, map[string]int{}, map[line]int{}
-	for _, share := range shares {
-		queued[share.Tenant] += share.Queued
-		ofDefinition[share.Definition] += share.Held + share.Queued
-		ofLine[line{share.Tenant, share.Definition}] += share.Held + share.Queued
-	}
-	// Round n has each tenant's nth task in the queue.
-	rounds := make([][]runstore.Ready, tenantQueue)
-	for _, task := range backlog {
-		policy, known := policyOf(task.Definition)
-		own := line{task.Tenant, task.Definition}
-		if known && queued[task.Tenant] < tenantQueue && !atCap(ofLine[own], policy.MaxRunningPerTenant) && !atCap(ofDefinition[task.Definition], policy.MaxRunning) {
-			rounds[queued[task.Tenant]] = append(rounds[queued[task.Tenant]], task)
-			queued[task.Tenant]++
-			ofLine[own]++
-			ofDefinition[task.Definition]++
-		}
-	}
-	var ids []string
-	definitions := map[string]string{}
-	for _, round := range rounds {
-		for _, task := range round {
-			ids, definitions[task.TaskID] = append(ids, task.TaskID), task.Definition
-		}
-	}
-	return ids, definitions
-}
-
-func atCap(count, limit int) bool { return limit > 0 && count >= limit }
-
 // letOvertake sends a tenant's messages to the back of the queue where they
 // stand before that of a tenant with fewer slots.
 func (d *Dispatcher) letOvertake(ctx context.Context, shares []runstore.Share) error {
@@ -126,26 +92,4 @@ func (d *Dispatcher) letOvertake(ctx context.Context, shares []runstore.Share) e
 		e.BacklogChanged.Raise()
 	}
 	return nil
-}
-
-// overtaken gives, for each tenant that has to let another past, the age beyond
-// which its messages stand in the way.
-func overtaken(shares []runstore.Share) map[string]time.Duration {
-	slots, waited := map[string]int{}, map[string]time.Duration{}
-	for _, share := range shares {
-		slots[share.Tenant] += share.Held
-		waited[share.Tenant] = max(waited[share.Tenant], share.Waited)
-	}
-	ages := map[string]time.Duration{}
-	for rich, held := range slots {
-		if held == 0 {
-			continue
-		}
-		for poor, wait := range waited {
-			if age, set := ages[rich]; slots[poor] < held && wait >= overtakeAfter && waited[rich] > wait && (!set || wait < age) {
-				ages[rich] = wait
-			}
-		}
-	}
-	return ages
 }

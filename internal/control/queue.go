@@ -29,7 +29,9 @@ func NewQueue(client *redis.Client, service string) *Queue {
 }
 
 // Each dispatch has its own id: asynq refuses one that it still has in any state.
-func messageID(message wire.Dispatch) string { return fmt.Sprintf("%s:%d", message.TaskID, message.Number) }
+func messageID(message wire.Dispatch) string {
+	return fmt.Sprintf("%s:%d", message.TaskID, message.Number)
+}
 
 func (q *Queue) enqueue(ctx context.Context, definition string, message wire.Dispatch, timeout time.Duration) error {
 	payload, err := wire.Encode(&message)
@@ -48,7 +50,9 @@ func (q *Queue) enqueue(ctx context.Context, definition string, message wire.Dis
 
 // Register lists the queue for asynqmon and the inspector. A live asynq client
 // does that only once, which a wipe of Redis undoes.
-func (q *Queue) Register(ctx context.Context) error { return q.redis.SAdd(ctx, "asynq:queues", q.name).Err() }
+func (q *Queue) Register(ctx context.Context) error {
+	return q.redis.SAdd(ctx, "asynq:queues", q.name).Err()
+}
 
 // pending reports whether a worker is still going to get the message.
 func (q *Queue) pending(message wire.Dispatch) (bool, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -28,13 +29,33 @@ func (e *Engine) Accept(ctx context.Context, commands []wire.Command) error {
 			}
 			err = e.acceptLaunch(ctx, command, cancelled)
 		} else {
-			_, err = e.Command(ctx, command)
+			err = e.acceptCommand(ctx, command)
 		}
 		if err != nil && !isRefusal(err) {
 			return err
 		}
 	}
 	return nil
+}
+
+func (e *Engine) acceptCommand(ctx context.Context, command wire.Command) error {
+	run, err := e.find(ctx, e.Control, command.TaskID, command.By)
+	if refusal, ok := errors.AsType[*tasks.Refusal](err); ok {
+		return e.answerAlone(ctx, command, refusal)
+	}
+	if err == nil {
+		_, err = e.command(ctx, run, command)
+	}
+	return err
+}
+
+// answerAlone refuses a command that has no task to be recorded with.
+func (e *Engine) answerAlone(ctx context.Context, command wire.Command, refusal *tasks.Refusal) error {
+	answer := newAnswer(command)
+	answer.Refusal = refusal
+	defer e.EventAdded.Raise()
+	return runstore.AddEvent(ctx, e.Control, e.Service.Name,
+		&wire.Event{TaskID: command.TaskID, At: time.Now().UTC(), Answers: []wire.Answer{answer}})
 }
 
 func (e *Engine) acceptLaunch(ctx context.Context, command wire.Command, cancelled bool) error {

@@ -40,7 +40,7 @@ func (e *Engine) newRun(command wire.Command) *runstore.Run {
 	if def := e.definitions[launch.Definition]; def != nil {
 		run.Kind, run.Title, run.Retention = def.entry.Kind, def.entry.Title, def.policy.Retention
 		run.Pausable = def.entry.Pausable && !launch.Options.DryRun
-		run.AtMostOnce = def.Process != nil && def.Process.AtMostOnce
+		run.AtMostOnce = def.atMostOnce()
 	}
 	if run.Kind != tasks.KindProcess {
 		run.Options.Locale = cmp.Or(run.Options.Locale, run.Actor.Locale)

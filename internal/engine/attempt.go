@@ -178,13 +178,20 @@ func (e *Engine) track(a *attempt) (untrack func()) {
 	e.attempts[a.claim] = a
 	e.Metrics.running.Inc()
 	if e.draining {
-		a.stopNow(errDrained)
+		a.drain()
 	}
 	return func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		delete(e.attempts, a.claim)
 		e.Metrics.running.Dec()
+	}
+}
+
+// drain asks for the task back, unless stopping would fail it.
+func (a *attempt) drain() {
+	if !a.def.atMostOnce() {
+		a.stopSoon(errDrained)
 	}
 }
 

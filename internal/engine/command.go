@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -76,14 +74,15 @@ func objection(run *runstore.Run, command tasks.Command) tasks.Text {
 // event. Where a worker holds the task, a pause or cancel is left for it to obey
 // and to answer. The error is a *tasks.Refusal where the answer is no.
 func (e *Engine) Command(ctx context.Context, command wire.Command) (tasks.Task, error) {
-	answer := newAnswer(command)
 	run, err := e.find(ctx, e.Control, command.TaskID, command.By)
-	if refusal, ok := errors.AsType[*tasks.Refusal](err); ok {
-		return tasks.Task{}, cmp.Or(e.answerAlone(ctx, command, refusal), err)
-	}
 	if err != nil {
 		return tasks.Task{}, err
 	}
+	return e.command(ctx, run, command)
+}
+
+func (e *Engine) command(ctx context.Context, run *runstore.Run, command wire.Command) (tasks.Task, error) {
+	answer := newAnswer(command)
 	refusal, err := e.authorize(ctx, tasks.Request{Command: command.Command, By: command.By, Task: run.Task})
 	if err != nil {
 		return tasks.Task{}, err
@@ -200,18 +199,6 @@ func newAnswer(command wire.Command) wire.Answer {
 	return wire.Answer{
 		CommandID: command.ID, Command: command.Command, ByID: command.By.ID, ByName: command.By.Name, RequestedAt: command.RequestedAt,
 	}
-}
-
-// answerAlone refuses a command that has no task to be recorded with.
-func (e *Engine) answerAlone(ctx context.Context, command wire.Command, refusal *tasks.Refusal) error {
-	if uuid.Validate(command.TaskID) != nil {
-		return nil
-	}
-	answer := newAnswer(command)
-	answer.Refusal = refusal
-	defer e.EventAdded.Raise()
-	return runstore.AddEvent(ctx, e.Control, e.Service.Name,
-		&wire.Event{TaskID: command.TaskID, At: time.Now().UTC(), Answers: []wire.Answer{answer}})
 }
 
 // authorize asks the owner's hook.

@@ -189,6 +189,7 @@ func TestAuthorizeIsAskedWithTheRequester(t *testing.T) {
 		_, err := r.Command(t.Context(), engine.NewCommand(tasks.CommandCancel, id, c.by))
 		r.want("cancel by "+c.by.ID, code(err), c.want)
 	}
+	r.want("the record, which has nothing of a stranger", r.answers(id), "launch:ok cancel:forbidden cancel:ok")
 }
 
 func TestAUniqueKeyExcludesAcrossDefinitions(t *testing.T) {

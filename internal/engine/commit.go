@@ -56,7 +56,7 @@ func (a *attempt) transact(ctx context.Context, work func(context.Context, *tran
 		if !isCollision(err) || a.whole != nil {
 			return err
 		}
-		loop.Rest(ctx, rand.N(collisionDelay), nil) //nolint:gosec // Jitter.
+		loop.Rest(ctx, rand.N(collisionDelay), nil)
 	}
 }
 

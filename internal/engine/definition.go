@@ -132,6 +132,8 @@ func (d *definition) bindColumns(row reflect.Type, check func(*sheet.Binding) er
 	return check(d.binding)
 }
 
+func (d *definition) atMostOnce() bool { return d.Process != nil && d.Process.AtMostOnce }
+
 func (d *definition) hasColumn(name string) bool {
 	return slices.ContainsFunc(d.entry.Columns, func(column sheet.Column) bool { return column.Name == name })
 }

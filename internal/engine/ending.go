@@ -104,6 +104,10 @@ func (e *Engine) tidyFiles(ctx context.Context, id string) error {
 	if run.Status == tasks.StatusFailed || (run.Kind == tasks.KindProcess && run.Draft == nil) {
 		return nil
 	}
+	if run.ResultFile == nil && run.Progress.Rejected == 0 {
+		// An attempt may have stored a result that the task did not end with.
+		return e.files.DeletePrefix(ctx, taskKey(run.Task))
+	}
 	return e.files.DeletePrefix(ctx, taskKey(run.Task, workFolder))
 }
 

@@ -5,8 +5,6 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/taskcenter-go/taskcenter/db"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
@@ -22,12 +19,9 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const (
-	// ControlTimeout bounds a bookkeeping call, so that a frozen process's row
-	// lock or a dead connection cannot hold up a loop.
-	ControlTimeout = 5 * time.Second
-	controlConns   = 8
-)
+// ControlTimeout bounds a bookkeeping call, so that a frozen process's row lock
+// or a dead connection cannot hold up a loop.
+const ControlTimeout = 5 * time.Second
 
 // Engine runs one service's tasks.
 type Engine struct {
@@ -101,55 +95,6 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Engi
 	return e, nil
 }
 
-func (e *Engine) connect(ctx context.Context) (err error) {
-	config := e.Config
-	if config.DatabaseURL == "" {
-		return errors.New("TASKS_DATABASE_URL is not set; give a URL such as postgres://user@127.0.0.1/app")
-	}
-	if e.files, err = blob.Open(ctx, config.BlobURL); err != nil {
-		return err
-	}
-	work, err := pgxpool.ParseConfig(config.DatabaseURL)
-	if err != nil {
-		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
-	}
-	if work.ConnConfig.ConnectTimeout == 0 {
-		work.ConnConfig.ConnectTimeout = ControlTimeout
-	}
-	control := work.Copy()
-	control.MaxConns = controlConns
-	// An atomic import takes two connections, and the owner's hooks another two.
-	work.MaxConns = int32((config.Concurrency+config.InlineConcurrency)*max(config.MaxRanges, 2) + 2) //nolint:gosec // Small settings.
-	if config.ConfigurePool != nil {
-		config.ConfigurePool(work)
-	}
-	if e.Control, err = pgxpool.NewWithConfig(ctx, control); err != nil {
-		return err
-	}
-	if e.work, err = pgxpool.NewWithConfig(ctx, work); err != nil {
-		return err
-	}
-	if config.SkipMigrations {
-		return nil
-	}
-	return db.MigrateTasks(ctx, e.Control)
-}
-
-func (e *Engine) disconnect() {
-	if e.work != nil {
-		// Close waits for every connection, and an abandoned handler keeps its own.
-		closed := make(chan struct{})
-		go func() { e.work.Close(); close(closed) }()
-		select {
-		case <-closed:
-		case <-time.After(ControlTimeout):
-		}
-	}
-	if e.Control != nil {
-		e.Control.Close()
-	}
-}
-
 // Drain refuses further claims, has each running task commit its batch and hand
 // itself back, and returns when all have.
 func (e *Engine) Drain() {
@@ -157,7 +102,7 @@ func (e *Engine) Drain() {
 	e.draining = true
 	e.mu.Unlock()
 	for _, a := range e.held() {
-		a.stopSoon(errDrained)
+		a.drain()
 	}
 	impatience := time.AfterFunc(e.Config.DrainTimeout, func() {
 		for _, a := range e.held() {

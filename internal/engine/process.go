@@ -127,7 +127,7 @@ func (a *attempt) stepOnce(ctx context.Context, name string, stored json.RawMess
 
 // mayGoOn is asked at a checkpoint, when this holding has moved the task on.
 func (a *attempt) mayGoOn() error {
-	if a.whole != nil || (a.def.Process != nil && a.def.Process.AtMostOnce) {
+	if a.whole != nil || a.def.atMostOnce() {
 		return nil
 	}
 	return a.giveWay()

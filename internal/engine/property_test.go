@@ -1,11 +1,11 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -121,11 +121,11 @@ func (m *mischief) definitions() (definitions []tasks.Definition, launches map[s
 	} {
 		definitions = append(definitions, def)
 		launches[def.Name] = func() tasks.Launch {
-			file := "group,n\n"
+			file := bytes.NewBufferString("group,n\n")
 			for n := range propertyRows {
-				file += fmt.Sprintf("%d,%d\n", n/3, n)
+				fmt.Fprintf(file, "%d,%d\n", n/3, n)
 			}
-			return def.With(none, tasks.File{Name: "rows.csv", Body: strings.NewReader(file)})
+			return def.With(none, tasks.File{Name: "rows.csv", Body: file})
 		}
 	}
 	export := tasks.Export[number, tasks.None, int]{

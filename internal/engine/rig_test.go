@@ -90,9 +90,9 @@ func (r *rig) exec(sql string, args ...any) {
 }
 
 // list joins a query's one column with spaces.
-func (r *rig) list(sql string, args ...any) string {
+func (r *rig) list(sql string) string {
 	r.t.Helper()
-	rows, _ := r.pool.Query(r.t.Context(), `SELECT v::text FROM (`+sql+`) q (v)`, args...)
+	rows, _ := r.pool.Query(r.t.Context(), `SELECT v::text FROM (`+sql+`) q (v)`)
 	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	r.must(err)
 	return strings.Join(values, " ")

@@ -3,25 +3,18 @@ package resync_test
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"net"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/api"
 	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/stacktest"
 	"github.com/taskcenter-go/taskcenter/internal/testenv"
-	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/tasks"
-	"github.com/taskcenter-go/taskcenter/worker"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
-
-const secret = "a secret of more than thirty-two bytes"
 
 type number struct {
 	N int `col:"n"`
@@ -82,28 +75,8 @@ func (s *site) onOwner(sql string) {
 }
 
 func (s *site) start() {
-	ctx, cancel := context.WithCancel(context.Background())
-	logger := slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	server, err := api.New(ctx, api.Config{DatabaseURL: s.center, RedisURL: s.redis, BlobURL: s.files, JWTSecret: secret, Logger: logger})
-	s.must(err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	w, err := worker.New(ctx, tasks.Config{DatabaseURL: s.owner, RedisURL: s.redis, BlobURL: s.files, BatchRows: 1, Logger: logger},
+	s.client, s.stop = stacktest.Start(s.t, s.center, tasks.Config{DatabaseURL: s.owner, RedisURL: s.redis, BlobURL: s.files, BatchRows: 1},
 		tasks.Service{Name: "owner", Definitions: []tasks.Definition{picky}})
-	s.must(err)
-	var running sync.WaitGroup
-	running.Go(func() { _ = server.Serve(ctx, listener) })
-	running.Go(func() { _ = w.Run(ctx) })
-	s.stop = func() { cancel(); running.Wait() }
-	s.t.Cleanup(s.stop)
-
-	signed, err := token.Sign(secret, "taskcenter", tasks.Actor{Tenant: "acme", ID: "ana", Roles: []string{"clerk"}}, time.Hour, nil)
-	s.must(err)
-	s.client = &restclient.Client{URL: "http://" + listener.Addr().String(), Token: signed}
-	testenv.Eventually(s.t, "the catalog", func() bool {
-		definitions, _ := s.client.Definitions(ctx)
-		return len(definitions) == 1
-	})
 }
 
 // backUp returns a new database with what pg_dump saw of the given one.

@@ -42,10 +42,15 @@ type Ready struct {
 	Definition string
 }
 
-// Backlog returns, oldest first, up to each tasks for every tenant and
-// definition. It hops along the index, so a long backlog costs no more than a
-// short one.
-func Backlog(ctx context.Context, db DB, service string, each int) ([]Ready, error) {
+// Backlog returns, oldest first, as many tasks of each tenant and definition as
+// the tenant has room for in the queue. The room shrinks when many tenants wait,
+// which bounds the whole queue. It hops along the index, so a long backlog costs
+// no more than a short one.
+func Backlog(ctx context.Context, db DB, service string, room int, shares []Share) ([]Ready, error) {
+	tenants, queued := make([]string, len(shares)), make([]int, len(shares))
+	for i, share := range shares {
+		tenants[i], queued[i] = share.Tenant, share.Queued
+	}
 	return collect(ctx, db, pgx.RowToStructByPos[Ready], `
 		WITH RECURSIVE lines AS (
 			(SELECT tenant, definition FROM tasks.runs
@@ -56,13 +61,15 @@ func Backlog(ctx context.Context, db DB, service string, each int) ([]Ready, err
 				SELECT tenant, definition FROM tasks.runs
 				WHERE service = $1 AND ready_at IS NOT NULL AND dispatched_at IS NULL
 					AND (tenant, definition) > (lines.tenant, lines.definition)
-				ORDER BY tenant, definition LIMIT 1) next)
-		SELECT head.id::text, lines.tenant, lines.definition FROM lines, LATERAL (
+				ORDER BY tenant, definition LIMIT 1) next),
+		fair AS (SELECT least($2::int, greatest(2, 4 * $2::int / nullif(count(DISTINCT tenant), 0))) AS room FROM lines),
+		taken AS (SELECT tenant, sum(queued) AS queued FROM unnest($3::text[], $4::int[]) AS share (tenant, queued) GROUP BY tenant)
+		SELECT head.id::text, tenant, lines.definition FROM lines LEFT JOIN taken USING (tenant), fair, LATERAL (
 			SELECT id, ready_at FROM tasks.runs
 			WHERE service = $1 AND tenant = lines.tenant AND definition = lines.definition
 				AND ready_at <= statement_timestamp() AND dispatched_at IS NULL
-			ORDER BY ready_at LIMIT $2) head
-		ORDER BY head.ready_at`, service, each)
+			ORDER BY ready_at LIMIT greatest(fair.room - coalesce(taken.queued, 0), 0)) head
+		ORDER BY head.ready_at`, service, room, tenants, queued)
 }
 
 func scanDispatch(row pgx.CollectableRow) (dispatch wire.Dispatch, err error) {

@@ -24,7 +24,7 @@ func (c Claim) lockKey() (high, low int32) {
 	hash := fnv.New64a()
 	_, _ = fmt.Fprintf(hash, "%s/%d", c.TaskID, c.Epoch)
 	sum := hash.Sum64()
-	return int32(sum >> 33), int32(sum & math.MaxInt32) //nolint:gosec // Both have 31 bits.
+	return int32(sum >> 33), int32(sum & math.MaxInt32)
 }
 
 // Begin opens a transaction for the claim, and reports whether that still

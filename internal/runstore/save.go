@@ -130,36 +130,39 @@ func (r *Run) expiresAt() any {
 // write runs a statement on tasks.runs and, if that takes a row, the inserts
 // that go with the change.
 func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arguments, statement string) (bool, error) {
-	sql := "WITH run AS (" + statement + " RETURNING id, service)"
 	var failed error
 	document := func(value any) string {
 		encoded, err := json.Marshal(value)
 		failed = errors.Join(failed, err)
 		return args.add(string(encoded)) + "::text::json"
 	}
+	var inserts []string
+	insert := func(into, values, onConflict string) {
+		inserts = append(inserts, fmt.Sprintf(", insert%d AS (INSERT INTO tasks.%s SELECT %s FROM run%s)", len(inserts), into, values, onConflict))
+	}
 	if event := change.Event; event != nil {
 		payload, err := wire.Encode(event)
 		failed = errors.Join(failed, err)
-		sql += ", event AS (INSERT INTO tasks.outbox (service, payload) SELECT service, " + args.add(payload) + " FROM run)"
+		insert("outbox (service, payload)", "service, "+args.add(payload), "")
 	}
 	if event := change.Event; event != nil && !change.Restated {
-		for i, batch := range event.Batches {
-			sql += fmt.Sprintf(", batch%d AS (INSERT INTO tasks.batches SELECT id, %s, %s FROM run)", i, args.add(event.Seq), document(batch))
+		for _, batch := range event.Batches {
+			insert("batches", "id, "+args.add(event.Seq)+", "+document(batch), "")
 		}
-		for i, answer := range event.Answers {
+		for _, answer := range event.Answers {
 			if answer.Command != tasks.CommandLaunch {
-				sql += fmt.Sprintf(", answer%d AS (INSERT INTO tasks.commands SELECT id, %s, %s FROM run ON CONFLICT DO NOTHING)",
-					i, args.add(answer.CommandID), document(answer))
+				// A doubled command is answered again.
+				insert("commands", "id, "+args.add(answer.CommandID)+", "+document(answer), " ON CONFLICT DO NOTHING")
 			}
 		}
 	}
 	if change.Ending {
-		sql += ", ending AS (INSERT INTO tasks.endings (service, task, trace) SELECT service, " +
-			document(run.Task) + ", " + args.add(run.TraceParent) + " FROM run)"
+		insert("endings (service, task, trace)", "service, "+document(run.Task)+", "+args.add(run.TraceParent), "")
 	}
 	var written bool
 	if failed == nil {
-		failed = db.QueryRow(ctx, sql+" SELECT EXISTS (SELECT FROM run)", args...).Scan(&written)
+		sql := "WITH run AS (" + statement + " RETURNING id, service)" + strings.Join(inserts, "") + " SELECT EXISTS (SELECT FROM run)"
+		failed = db.QueryRow(ctx, sql, args...).Scan(&written)
 	}
 	if failed != nil {
 		return false, fmt.Errorf("save task %s: %w", run.ID, failed)

@@ -140,5 +140,5 @@ type Launch struct {
 
 // As gives an erased value its type back. A wrong type is a bug in the library.
 func As[T any](erased any) T {
-	return erased.(T) //nolint:forcetypeassert,errcheck // Both sides of the seam are ours.
+	return erased.(T)
 }

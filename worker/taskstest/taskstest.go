@@ -121,7 +121,7 @@ func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 
 func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err error) {
 	ctx, e := r.t.Context(), r.engine
-	backlog, err := runstore.Backlog(ctx, e.Control, r.service.Name, maxHoldings)
+	backlog, err := runstore.Backlog(ctx, e.Control, r.service.Name, maxHoldings, nil)
 	for _, ready := range backlog {
 		task, err := e.Get(ctx, ready.TaskID, parent.Actor)
 		if err != nil && !errors.Is(err, tasks.ErrNotFound) {
