@@ -38,6 +38,7 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	c := start(t, Config{RedisURL: redis.URL()})
 	other, o := c.replica(), c.owner()
 	c.subscribed(2)
+	other.as(ana).until("definitions", "items.0.available", true)
 	feeds := []*feed{c.as(ana).listen(""), other.as(ana).listen("")}
 	spanish, admins := other.as(ana).listen("?lang=es"), other.as(admin).listen("")
 
