@@ -66,7 +66,7 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	c.as(operator).until("control/health", "redis", false)
 	c.as(admin).get("tasks").is(http.StatusOK)
 	must(t, redis.Start(t.Context()))
-	feeds[1].expect("reset")
+	feeds[1].until("reset", "id", nil)
 	c.anonymous().until("/readyz", "ready", true)
 	c.subscribed(2)
 	next := o.has(ana, tasks.StatusRunning)
