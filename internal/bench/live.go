@@ -104,19 +104,23 @@ func benchIdleStreams(ctx context.Context, s *site) ([]finding, error) {
 	const allowance = 0.05
 	n, hold := s.streamCount(), time.Duration(s.scaled(16, 1))*time.Second
 	s.db.Reset()
-	var peak memory
+	var peaks [2]memory
 	var spent [2]int
-	for i, open := range []int{0, n} {
+	// The run with no streams also rests for as long as opening them took.
+	var opening time.Duration
+	for i, open := range []int{n, 0} {
 		before, err := s.transactions(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if peak, err = s.withStack(ctx, emptyOwner, func(ctx context.Context, st *stack) error {
+		if peaks[i], err = s.withStack(ctx, emptyOwner, func(ctx context.Context, st *stack) error {
+			began := time.Now()
 			streams, err := st.openStreams(ctx, open)
 			if err != nil {
 				return err
 			}
-			return errors.Join(rest(ctx, hold), stillOpen(streams))
+			opening = max(opening, time.Since(began))
+			return errors.Join(rest(ctx, time.Until(began.Add(opening+hold))), stillOpen(streams))
 		}); err != nil {
 			return nil, err
 		}
@@ -128,8 +132,8 @@ func benchIdleStreams(ctx context.Context, s *site) ([]finding, error) {
 	}
 	return []finding{{
 		work:      fmt.Sprintf("%s idle streams for %s", count(n), duration(hold)),
-		reference: "no streams, " + count(spent[0]) + " transactions", product: count(spent[1]) + " transactions", memory: peak,
-		targets: []target{judge(float64(spent[1]-spent[0]) < allowance*float64(n), "no query per stream")},
+		reference: "no streams, " + count(spent[1]) + " transactions", product: count(spent[0]) + " transactions", memory: peaks[0],
+		targets: []target{judge(float64(spent[0]-spent[1]) < allowance*float64(n), "no query per stream")},
 	}}, nil
 }
 

@@ -70,7 +70,7 @@ func (s *site) loadPages(ctx context.Context, c *client) ([]series, error) {
 	for _, flag := range []string{"headless", "disable-gpu", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		flags = append(flags, chromedp.Flag(flag, true))
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Reps)*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, flags...)
 	defer stopBrowser()
