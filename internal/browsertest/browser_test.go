@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +16,11 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
 )
 
 const patience = 30 * time.Second
@@ -31,9 +28,7 @@ const patience = 30 * time.Second
 //go:embed testdata/probe.js
 var probeSource string
 
-func TestMain(m *testing.M) { testenv.Main(m) }
-
-// browser is one Chromium with one tab.
+// browser is one window of Chromium, with cookies and a cache of its own.
 type browser struct {
 	t         testing.TB
 	ctx       context.Context
@@ -49,20 +44,9 @@ type browser struct {
 
 func newBrowser(t testing.TB) *browser {
 	t.Helper()
-	program, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("these tests need Chromium, which `make test` installs: %v", err)
-	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(program), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
-	for _, flag := range []string{
-		"headless", "disable-gpu", "disable-quic", "no-first-run",
-		"disable-background-networking", "disable-component-update", "disable-sync",
-	} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
 	b := &browser{t: t, downloads: t.TempDir()}
-	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, stop := chromedp.NewContext(allocator, chromedp.WithListener(b.noteRequest), chromedp.WithListener(b.noteClick))
+	ctx, stop := chromedp.NewContext(startChromium(t),
+		chromedp.WithNewBrowserContext(), chromedp.WithListener(b.noteRequest), chromedp.WithListener(b.noteClick))
 	b.ctx = ctx
 
 	messages := chromedp.Console(ctx)
@@ -76,7 +60,6 @@ func newBrowser(t testing.TB) *browser {
 	})
 	t.Cleanup(func() {
 		stop()
-		stopAllocator()
 		reading.Wait()
 		for _, message := range b.errors {
 			t.Errorf("in the browser: %s", message)
@@ -85,10 +68,12 @@ func newBrowser(t testing.TB) *browser {
 
 	command(b, runtime.AddBinding, runtime.AddBindingParams{Name: "reportClick"})
 	command(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probeSource})
-	_, err = chromedp.CallBrowser(ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+	_, err := chromedp.CallBrowser(ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
 		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads,
+		BrowserContextID: chromedp.FromContext(ctx).BrowserContextID,
 	})
 	b.check(err)
+	command(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	b.look(desktop)
 	return b
 }

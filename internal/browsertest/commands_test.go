@@ -12,6 +12,7 @@ import (
 )
 
 func TestPauseResumeCancelAndRetry(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	b := s.signIn(ana)
 	lines := func(prefix string) int {
@@ -79,6 +80,7 @@ func TestPauseResumeCancelAndRetry(t *testing.T) {
 }
 
 func TestExportAndProcessForms(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	s.exec(`INSERT INTO lines VALUES ('A1', 'Salaries', 'CC01', 1200.5)`)
 	b := s.signIn(ana)

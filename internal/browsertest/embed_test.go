@@ -24,6 +24,7 @@ func hostedStack(t *testing.T) (s *stack, pages *http.ServeMux, origin string) {
 }
 
 func TestTheExamplePageEmbedsTheElements(t *testing.T) {
+	parallel(t)
 	s, pages, origin := hostedStack(t)
 	page := template.Must(template.ParseFiles("../../examples/budget/embed.html"))
 	pages.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -85,6 +86,7 @@ const (
 )
 
 func TestTheTrayPollsThroughTheHostsFetch(t *testing.T) {
+	parallel(t)
 	s, pages, origin := hostedStack(t)
 	pages.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", fmt.Sprintf(

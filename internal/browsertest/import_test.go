@@ -19,6 +19,7 @@ A4;Paper;CC01;15
 `
 
 func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	b := s.signIn(ana)
 	wantLines := func(want string) {
@@ -77,6 +78,7 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
+	parallel(t)
 	s := newStack(t, func(config *api.Config) { config.MaxFileBytes = 2000 })
 	b := s.signIn(ana)
 	b.visit("#/?new=import&definition=budget/lines.import")
@@ -97,7 +99,7 @@ func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
 		dataTransfer.items.add(new File([Uint8Array.from("code;name;amount\nA1;Caf\xe9;1,250\n", (c) => c.charCodeAt(0))], "old.csv"));
 		probe.find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true, bubbles: true }));
 	}`)
-	b.see("[role=alert]", "encoding")
+	b.see("[name=encoding][aria-invalid=true]", "")
 	b.fill("encoding", "Western (Windows-1252)")
 	b.see("td", "Café")
 	b.fill("decimal", "Comma (1234,56)")
@@ -110,6 +112,7 @@ func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	user := ana
 	user.Name = markup

@@ -11,6 +11,7 @@ import (
 )
 
 func TestSearchFiltersAndPagesLiveInTheURL(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	s.importLines(ana, "oldest.csv", cleanLines("A", 1))
 	for year := 2000; year < 2026; year++ {
@@ -56,6 +57,7 @@ func TestSearchFiltersAndPagesLiveInTheURL(t *testing.T) {
 }
 
 func TestThePageCatchesUpAfterAnOutage(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	s.gate.holdFrom(1)
 	id := s.closePeriod(ana, "2026-10")

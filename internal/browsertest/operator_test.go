@@ -44,6 +44,7 @@ func (s *stack) addDeadLetter(title, cause string) {
 }
 
 func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
+	parallel(t)
 	provider, err := mockoidc.Run()
 	if err != nil {
 		t.Fatal(err)

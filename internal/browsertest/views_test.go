@@ -13,6 +13,7 @@ import (
 // TestEveryViewIsAccessible goes through the views in both themes, at both
 // widths and in two languages. Its steps name nothing that is translated.
 func TestEveryViewIsAccessible(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	user := ana
 	user.Roles = []string{"budget", tasks.RoleOperator}
@@ -99,6 +100,7 @@ func TestEveryViewIsAccessible(t *testing.T) {
 }
 
 func TestLanguageNumbersAndThemeFollowTheUser(t *testing.T) {
+	parallel(t)
 	s := newStack(t)
 	user := ana
 	user.Locale = "ru-RU"

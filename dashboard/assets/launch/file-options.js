@@ -10,6 +10,19 @@ const HEADER_ROWS = 30;
 /** These change what the file's columns are, so a mapping no longer holds. */
 const structural = ["sheet", "encoding", "delimiter", "header_row"];
 
+/** @type {Record<string, Name>} */
+const cures = {
+  bad_encoding: "encoding",
+  ambiguous_decimal: "decimal",
+  ambiguous_date: "date_order",
+  header_not_found: "header_row",
+  header_unknown: "header_row",
+  sheet_not_found: "sheet",
+};
+
+/** @param {Preview | undefined} preview */
+export const optionAtFault = (preview) => cures[preview?.problem?.code ?? ""];
+
 /**
  * The options that say how a file is read. Each shows what was found by itself.
  * @param {Context} ui
@@ -17,7 +30,8 @@ const structural = ["sheet", "encoding", "delimiter", "header_row"];
  * @param {Options} chosen
  * @param {(options: Options) => void} change
  */
-export function readingOptions({ t }, { options: resolved, sheets }, chosen, change) {
+export function readingOptions({ t }, preview, chosen, change) {
+  const { options: resolved, sheets } = preview;
   /**
    * @param {Name} name
    * @param {[string, string][]} choices
@@ -30,7 +44,7 @@ export function readingOptions({ t }, { options: resolved, sheets }, chosen, cha
     const choose = (text) =>
       change({ ...chosen, ...(structural.includes(name) && { mapping: undefined }), [name]: text === "" ? undefined : name === "header_row" ? Number(text) : text });
     const automatic = found ? t("option.found", { value: found[1] }) : t("option.automatic");
-    return field(t(`option.${name}`), select(value, [["", automatic], ...choices], choose, { name }));
+    return field(t(`option.${name}`), select(value, [["", automatic], ...choices], choose, { name, "aria-invalid": name === optionAtFault(preview) }));
   };
   /** @type {[string, string][]} */
   const headerRows = Array.from({ length: HEADER_ROWS }, (_, index) => [String(index + 1), t("option.row", { row: index + 1 })]);

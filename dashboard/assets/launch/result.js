@@ -69,7 +69,8 @@ export class LaunchResult {
       footer: [
         !active && changedNothing && h("div.back", {}, button(t("action.back"), () => this.#show(undefined), { icon: "previous", look: "quiet" })),
         h("a.button", ui.taskLink(task.id), t("action.details")),
-        button(t("action.close"), () => router.go(noOverlay)),
+        // It appears under the button that launched, where a double click would land.
+        button(t("action.close"), (event) => event.detail < 2 && router.go(noOverlay)),
       ],
     };
   }

@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { Remote } from "../core/remote.js";
 import { banner, button, section, select, table, waitingBar } from "../core/widgets.js";
-import { readingOptions } from "./file-options.js";
+import { optionAtFault, readingOptions } from "./file-options.js";
 import { columnTitle } from "./file-picker.js";
 
 /** @import { Column, Definition, Options, Preview, Upload } from "../api/types.js" */
@@ -50,7 +50,8 @@ export class Review {
   }
 
   get hasColumns() {
-    return Boolean(this.#preview.value?.headers.length);
+    const { value } = this.#preview;
+    return Boolean(value?.headers.length) && optionAtFault(value) !== "encoding";
   }
 
   view() {
@@ -117,7 +118,7 @@ export class Review {
   }
 
   /** @param {Preview} preview */
-  #rows({ rows, mapping, notes, headers }) {
+  #rows({ rows, mapping, notes }) {
     const { t, locale } = this.#ui;
     /** @typedef {Preview["rows"][number]} Row */
     const columns = this.#definition.columns
@@ -130,7 +131,6 @@ export class Review {
           error?.column === name ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, localValue(locale, type, values[name])),
       }));
     const problems = rows.flatMap(({ error }) => error ?? []);
-    const unread = headers.filter((header, index) => header && !Object.values(mapping).includes(index + 1));
     return section(
       t("import.preview"),
       rows.length === 0
@@ -140,7 +140,7 @@ export class Review {
         "ul.notes.small",
         {},
         problems.map(({ row, message }) => h("li.danger", {}, icon("danger"), t("import.rowProblem", { row: String(row), message }))),
-        [...(unread.length > 0 ? [t("import.unread", { names: unread.join(", ") })] : []), ...notes].map((note) => h("li.neutral.muted", {}, icon("info"), note)),
+        notes.map((note) => h("li.neutral.muted", {}, icon("info"), note)),
       ),
     );
   }

@@ -245,7 +245,6 @@ export default {
   "import.preview": "The first rows, as they will be read",
   "import.noRows": "The file has no rows below its header.",
   "import.rowProblem": "Row {row}: {message}",
-  "import.unread": "Columns that will not be imported: {names}",
   "import.settings": "Settings",
   "import.maxErrors": "Rejected rows to allow",
   "import.noLimit": "No limit",

@@ -245,7 +245,6 @@ export default {
   "import.preview": "Las primeras filas, tal como se leerán",
   "import.noRows": "El archivo no tiene filas bajo el encabezado.",
   "import.rowProblem": "Fila {row}: {message}",
-  "import.unread": "Columnas que no se importarán: {names}",
   "import.settings": "Ajustes",
   "import.maxErrors": "Filas rechazadas permitidas",
   "import.noLimit": "Sin límite",

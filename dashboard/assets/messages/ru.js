@@ -262,7 +262,6 @@ export default {
   "import.preview": "Как будут прочитаны первые строки",
   "import.noRows": "В файле нет строк под заголовком.",
   "import.rowProblem": "Строка {row}: {message}",
-  "import.unread": "Столбцы, которые не будут импортированы: {names}",
   "import.settings": "Настройки",
   "import.maxErrors": "Допустимо отклонённых строк",
   "import.noLimit": "Без ограничения",
