@@ -33,7 +33,7 @@ func readWithSheet(ctx context.Context, path string) (total workload.Total, err 
 	if err != nil {
 		return total, err
 	}
-	spool, err := os.Create(path + ".spool")
+	spool, err := os.Create(path + ".spool") //nolint:gosec // The harness names the file.
 	if err != nil {
 		return total, err
 	}
@@ -63,7 +63,7 @@ func readWithSheet(ctx context.Context, path string) (total workload.Total, err 
 }
 
 func scan(ctx context.Context, path string, binding *sheet.Binding, spool io.Writer) (*sheet.Plan, error) {
-	file, err := os.Open(path)
+	file, err := os.Open(path) //nolint:gosec // The harness names the file.
 	if err != nil {
 		return nil, err
 	}
