@@ -158,7 +158,7 @@ func writeSharedWorkbook(b *testing.B, w io.Writer) {
 		out := bufio.NewWriter(part)
 		switch name {
 		case "xl/sharedStrings.xml":
-			fmt.Fprint(out, `<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">`)
+			fmt.Fprint(out, "<sst>")
 			for i := range benchRows {
 				l := benchLine(i)
 				fmt.Fprintf(out, "<si><t>%s</t></si><si><t>%s</t></si><si><t>%s</t></si>", l.Code, l.Name, l.Centre)

@@ -11,7 +11,11 @@ import (
 	"strings"
 )
 
-const links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+const (
+	links         = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	namespace     = `xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	relationships = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
+)
 
 // Sheet is a worksheet. Rows is the XML inside sheetData, and After what follows it.
 type Sheet struct{ Name, State, Rows, After string }
@@ -30,7 +34,7 @@ type Book struct {
 // Parts returns the book's XML by part name, to be tampered with.
 func (b Book) Parts() map[string]string {
 	parts := map[string]string{
-		"_rels/.rels":          `<Relationships><Relationship Id="w" Type="` + links + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+		"_rels/.rels":          relationships + `<Relationship Id="w" Type="` + links + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
 		"xl/sharedStrings.xml": `<sst>` + b.Strings + `</sst>`,
 	}
 	var sheets, related, formats, styles strings.Builder
@@ -47,11 +51,11 @@ func (b Book) Parts() map[string]string {
 		}
 		fmt.Fprintf(&styles, `<xf numFmtId="%s"><alignment/></xf>`, id)
 	}
-	parts["xl/workbook.xml"] = `<workbook xmlns:r="` + links + `"><workbookPr ` + b.Properties + `/><sheets>` + sheets.String() + `</sheets></workbook>`
-	parts["xl/_rels/workbook.xml.rels"] = `<Relationships>` + related.String() +
+	parts["xl/workbook.xml"] = `<workbook ` + namespace + ` xmlns:r="` + links + `"><workbookPr ` + b.Properties + `/><sheets>` + sheets.String() + `</sheets></workbook>`
+	parts["xl/_rels/workbook.xml.rels"] = relationships + related.String() +
 		`<Relationship Id="s" Type="` + links + `/sharedStrings" Target="sharedStrings.xml"/>` +
 		`<Relationship Id="f" Type="` + links + `/styles" Target="/xl/styles.xml"/></Relationships>`
-	parts["xl/styles.xml"] = `<styleSheet><numFmts>` + formats.String() + `</numFmts><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>` +
+	parts["xl/styles.xml"] = `<styleSheet ` + namespace + `><numFmts>` + formats.String() + `</numFmts><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>` +
 		`<cellXfs><xf numFmtId="0"/>` + styles.String() + `</cellXfs></styleSheet>`
 	return parts
 }
