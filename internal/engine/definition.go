@@ -113,19 +113,8 @@ func (d *definition) completeExport() error {
 	return nil
 }
 
-// bindColumns gives the columns their titles, out of labels that also name other things.
-func (d *definition) bindColumns(row reflect.Type, check func(*sheet.Binding) error) error {
-	untitled, err := sheet.Bind(row, nil)
-	if err != nil {
-		return err
-	}
-	titles := map[string]tasks.Text{}
-	for _, column := range untitled.Columns() {
-		if title, ok := d.entry.Labels[column.Name]; ok {
-			titles[column.Name] = title
-		}
-	}
-	if d.binding, err = sheet.Bind(row, titles); err != nil {
+func (d *definition) bindColumns(row reflect.Type, check func(*sheet.Binding) error) (err error) {
+	if d.binding, err = sheet.Bind(row, d.entry.Labels); err != nil {
 		return err
 	}
 	d.entry.Columns = d.binding.Columns()
