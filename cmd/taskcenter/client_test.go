@@ -173,7 +173,8 @@ func testControl(t *testing.T, c clerk) {
 	c.run(exitCancelled, "cancel", id, "--wait")
 
 	failed := c.task(exitFailed, "import", "lines.import", c.write("twin.csv", "code,name\nP0,Twin\n"), "--max-errors", "0")
-	c.run(0, "show", failed.ID).says("Error +.+")
+	c.run(0, "show", failed.ID).says("Error +.*too_many_errors", "taskcenter retry "+failed.ID)
+	c.run(exitRowsRejected, "retry", failed.ID, "--wait")
 }
 
 func testRefusals(t *testing.T, c clerk) {

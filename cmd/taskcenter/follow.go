@@ -10,15 +10,16 @@ import (
 // follow waits until the task is at rest, saves its file if asked to, prints
 // it, and turns its state into the exit code.
 func (s *session) follow(ctx context.Context, task *restclient.Task, result destination) error {
-	if id := task.ID; !task.AtRest() {
-		s.note("Waiting for task %s. Ctrl-C stops the waiting, not the task.", id)
-		var err error
-		if task, err = s.wait(ctx, task); ctx.Err() != nil {
-			return withCode(exitInterrupted, fmt.Errorf("the task goes on; see 'taskcenter show %[1]s --wait' or 'taskcenter cancel %[1]s'", id))
-		} else if err != nil {
-			return fmt.Errorf("wait for task %s: %w", id, err)
-		}
+	id := task.ID
+	task, err := s.wait(ctx, task)
+	if ctx.Err() != nil {
+		return withCode(exitInterrupted, fmt.Errorf("the task goes on; see 'taskcenter show %[1]s --wait' or 'taskcenter cancel %[1]s'", id))
 	}
+	if err != nil {
+		return fmt.Errorf("wait for task %s: %w", id, err)
+	}
+	// The file comes first, since printing into a pipe such as `| head` may end us.
+	saveErr := s.saveResult(ctx, task, result)
 	out := stdout
 	if result.isStdout() {
 		out = stderr
@@ -26,25 +27,34 @@ func (s *session) follow(ctx context.Context, task *restclient.Task, result dest
 	if err := s.printTask(ctx, out, task); err != nil {
 		return err
 	}
-	if task.ResultFile != nil && result.wanted() {
-		file, err := s.Result(ctx, task.ID)
-		if err == nil {
-			_, err = s.save(file, result)
-		}
-		if err != nil {
-			// Under --json the task has been printed, and a problem must not follow it.
-			return fmt.Errorf("%s; try again with 'taskcenter download %s'", err.Error(), task.ID)
-		}
-		task.ResultFile = nil
+	if saveErr != nil {
+		// Not wrapped: under --json the task has been printed, and no problem may follow it.
+		return fmt.Errorf("%s; try again with 'taskcenter download %s'", saveErr.Error(), task.ID)
 	}
-	s.suggest(task)
+	s.suggest(task, !result.wanted())
 	if code := statusCodes[task.Status]; code != 0 {
 		return withCode(code, nil)
 	}
 	return nil
 }
 
+func (s *session) saveResult(ctx context.Context, task *restclient.Task, to destination) error {
+	if task.ResultFile == nil || !to.wanted() {
+		return nil
+	}
+	file, err := s.Result(ctx, task.ID)
+	if err != nil {
+		return err
+	}
+	_, err = s.save(file, to)
+	return err
+}
+
 func (s *session) wait(ctx context.Context, task *restclient.Task) (*restclient.Task, error) {
+	if task.AtRest() {
+		return task, nil
+	}
+	s.note("Waiting for task %s. Ctrl-C stops the waiting, not the task.", task.ID)
 	if !s.showsProgress() {
 		return s.Wait(ctx, task.ID, nil)
 	}

@@ -31,7 +31,7 @@ func (f taskFlags) finish(ctx context.Context, s *session, task *restclient.Task
 	if err := s.printTask(ctx, stdout, task); err != nil {
 		return err
 	}
-	s.suggest(task)
+	s.suggest(task, true)
 	return nil
 }
 
@@ -154,7 +154,7 @@ func fileText(file *restclient.FileInfo) string {
 func timeText(at time.Time) string { return at.Local().Format(time.DateTime) }
 
 // suggest prints the commands that make sense next.
-func (s *session) suggest(task *restclient.Task) {
+func (s *session) suggest(task *restclient.Task, offerFile bool) {
 	if s.quiet || s.json {
 		return
 	}
@@ -164,7 +164,7 @@ func (s *session) suggest(task *restclient.Task) {
 			steps = append(steps, []string{"taskcenter " + command + " " + task.ID + rest, "# " + purpose})
 		}
 	}
-	hasFile := task.ResultFile != nil && !task.Expired
+	hasFile := offerFile && task.ResultFile != nil && !task.Expired
 	add(hasFile && task.Kind == tasks.KindImport, "download", "", "save the rejected rows")
 	add(hasFile && task.Kind != tasks.KindImport, "download", "", "save the file")
 	add(slices.Contains(task.AllowedLinks, tasks.LinkForReal), "import-for-real", "", "import it for real")
