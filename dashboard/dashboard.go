@@ -9,9 +9,9 @@ import (
 	"encoding/hex"
 	"html/template"
 	"io/fs"
-	"maps"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"time"
 
@@ -26,6 +26,8 @@ var (
 	embedded embed.FS
 	//go:embed index.html
 	pageSource string
+
+	staticImport = regexp.MustCompile(`(?m)^import .*"(.+)";$`)
 
 	// The system's own table of types varies, and a module needs the right one.
 	contentTypes = map[string]string{
@@ -94,10 +96,17 @@ func readAssets() (files map[string][]byte, version string) {
 	return files, hex.EncodeToString(digest.Sum(nil)[:6])
 }
 
-// renderPage names every module in the page, so that a browser fetches them at
-// once and not import by import.
+// renderPage names the first screen's modules in the page, so that a browser
+// fetches them at once and not import by import.
 func renderPage(files map[string][]byte, version string) []byte {
-	modules := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return path.Ext(name) != ".js" })
+	modules := []string{"page.js"}
+	for i := 0; i < len(modules); i++ {
+		for _, match := range staticImport.FindAllSubmatch(files[modules[i]], -1) {
+			if name := path.Join(path.Dir(modules[i]), string(match[1])); !slices.Contains(modules, name) {
+				modules = append(modules, name)
+			}
+		}
+	}
 	var page bytes.Buffer
 	must(0, template.Must(template.New("page").Parse(pageSource)).Execute(&page, map[string]any{
 		"Assets": "assets/" + version, "Modules": modules,

@@ -46,8 +46,8 @@ func TestPageUsesOnlyRelativeURLsThatExist(t *testing.T) {
 		t.Errorf("the policy is %q", policy)
 	}
 	links := regexp.MustCompile(`(?:href|src)="([^"]*)"`).FindAllStringSubmatch(page.Body.String(), -1)
-	if len(links) == 0 {
-		t.Fatal("the page links nothing")
+	if !strings.Contains(page.Body.String(), "/core/dom.js") {
+		t.Fatal("the page does not preload its modules")
 	}
 	for _, link := range links {
 		if !strings.HasPrefix(link[1], "assets/") || get(handler, "/"+link[1]).Code != http.StatusOK {

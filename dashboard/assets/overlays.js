@@ -1,12 +1,19 @@
 import { Remote } from "./core/remote.js";
-import { DetailPanel } from "./detail/panel.js";
-import { LaunchDialog } from "./launch/dialog.js";
+import { sleep } from "./core/timing.js";
 import { TaskActions } from "./tasks/actions.js";
 import { kinds } from "./tasks/parts.js";
 
 /** @import { Definition } from "./api/types.js" */
 /** @import { Context } from "./core/context.js" */
-/** @import { Presets } from "./launch/dialog.js" */
+/** @import { DetailPanel } from "./detail/panel.js" */
+/** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
+
+// The first screen does without these modules. They follow it, unless they are needed sooner.
+const PRELOAD_DELAY = 1500;
+const importViews = async () => {
+  const [panel, dialog] = await Promise.all([import("./detail/panel.js"), import("./launch/dialog.js")]);
+  return { ...panel, ...dialog };
+};
 
 /** The panel and the dialogs that the route opens over any element. */
 export class Overlays {
@@ -19,6 +26,8 @@ export class Overlays {
   /** @type {LaunchDialog | undefined} */
   #dialog;
   #dialogKey = "";
+  /** @type {Awaited<ReturnType<typeof importViews>> | undefined} */
+  #views;
 
   /**
    * @param {Context} ui
@@ -36,6 +45,7 @@ export class Overlays {
     });
     ui.on("task", (task) => this.#panel?.changed(task));
     ui.signal.addEventListener("abort", () => this.#dialog?.dispose());
+    sleep(PRELOAD_DELAY).then(() => this.#importViews());
     this.#follow();
   }
 
@@ -47,10 +57,22 @@ export class Overlays {
     if (!this.definitions.loading) this.definitions.load(async () => (await this.#ui.client.json("definitions")).items);
   }
 
+  async #importViews() {
+    const views = await importViews();
+    if (this.#views || this.#ui.signal.aborted) return;
+    this.#views = views;
+    this.#follow();
+    this.#ui.update();
+  }
+
   #follow() {
     const ui = this.#ui;
     const { route } = ui.router;
-    if (route.task !== this.#panel?.id) this.#panel = route.task ? new DetailPanel(ui, this.actions, route.task) : undefined;
+    if (!this.#views) {
+      if (route.task || route.new) this.#importViews();
+      return;
+    }
+    if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.#views.DetailPanel(ui, this.actions, route.task) : undefined;
     else this.#panel.refresh();
 
     const kind = kinds.find((name) => name === route.new.toUpperCase());
@@ -60,6 +82,6 @@ export class Overlays {
     if (!this.#dialogKey) this.loadDefinitions();
     this.#dialog?.dispose();
     this.#dialogKey = key;
-    this.#dialog = kind && new LaunchDialog(ui, this.actions, this.definitions, kind, route.corrects ? {} : this.#presets());
+    this.#dialog = kind && new this.#views.LaunchDialog(ui, this.actions, this.definitions, kind, route.corrects ? {} : this.#presets());
   }
 }
