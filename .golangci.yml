@@ -75,7 +75,7 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/, desc: imports point down the layout }
         foundations:
           list-mode: lax
-          files: ["${base-path}/internal/{sheet,bus,blob,wire,settings,loop,params,token,child}/**", "!$test"]
+          files: ["${base-path}/internal/{sheet,bus,blob,wire,settings,loop,params,pgdecimal,token,child}/**", "!$test"]
           deny:
             - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
@@ -83,7 +83,13 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/owner, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/engine, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/runstore, desc: imports point down the layout }
@@ -98,7 +104,13 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/owner, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/engine, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/runstore, desc: neither store knows the other }
@@ -113,7 +125,13 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/owner, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
             - { pkg: github.com/redis, desc: the engine knows only Postgres and files }
             - { pkg: github.com/hibiken, desc: the engine knows only Postgres and files }
@@ -121,7 +139,7 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/internal/centerstore, desc: owners never touch schema center }
         services:
           list-mode: lax
-          files: ["${base-path}/internal/{projector,control,owner,devstack}/**", "!$test"]
+          files: ["${base-path}/internal/{projector,catalog,courier,live,janitor,auth,gate,resync,control,devstack}/**", "!$test"]
           deny:
             - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
@@ -136,7 +154,7 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
         owner-side:
           list-mode: lax
-          files: ["${base-path}/{worker,internal/owner,internal/control,internal/engine}/**", "!$test"]
+          files: ["${base-path}/{worker,internal/control,internal/engine}/**", "!$test"]
           deny:
             - { pkg: github.com/gofiber, desc: owners link no HTTP framework or UI }
             - { pkg: github.com/valyala/fasthttp, desc: owners link no HTTP framework or UI }

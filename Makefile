@@ -4,10 +4,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 UI := $(dir $(wildcard dashboard/package.json))
 UI_PACKAGES := $(UI:%=%node_modules/.package-lock.json)
 
-.PHONY: help run test build lint bench chaos dist
+.PHONY: help run test build lint promises bench chaos dist
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
 
 run: build ## Run the center and the example on private servers; DEV passes flags
 	@scripts/install.sh postgres redis
@@ -25,6 +25,9 @@ lint: $(UI_PACKAGES) ## Run the linters and type checks
 	scripts/golangci-lint.sh run ./...
 	cd internal/bench && ../../scripts/golangci-lint.sh run ./...
 	$(if $(UI),cd $(UI) && npm run lint)
+
+promises: ## Check the Go and REST APIs against the released baseline
+	scripts/promises.sh
 
 bench: ## Run the benchmarks; BENCH passes arguments
 	@scripts/install.sh go postgres redis chromium

@@ -52,7 +52,7 @@ var importInvoices = tasks.Import[invoiceLine, tasks.None]{
 		inserts.Queue(`INSERT INTO budget.invoices VALUES ($1, $2, $3, $4, $5)`, tenant, company, head.Number, head.Customer, head.IssuedOn)
 		for i, row := range invoice.Rows {
 			inserts.Queue(`INSERT INTO budget.invoice_lines VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-				tenant, company, head.Number, i+1, row.Description, toNumeric(&row.Quantity), toNumeric(&row.UnitPrice))
+				tenant, company, head.Number, i+1, row.Description, row.Quantity, row.UnitPrice)
 		}
 		tx.Count("invoices", 1)
 		return tx.SendBatch(ctx, &inserts).Close()

@@ -17,19 +17,4 @@ type line struct {
 	Active     *bool            `col:"active" alias:"activa,активен,активно"`
 }
 
-// toNumeric and fromNumeric spare each amount a trip through text.
-func toNumeric(amount *decimal.Decimal) pgtype.Numeric {
-	if amount == nil {
-		return pgtype.Numeric{}
-	}
-	return pgtype.Numeric{Int: amount.Coefficient(), Exp: amount.Exponent(), Valid: true}
-}
-
-func fromNumeric(amount pgtype.Numeric) *decimal.Decimal {
-	if amount.Int == nil {
-		return nil
-	}
-	return new(decimal.NewFromBigInt(amount.Int, amount.Exp))
-}
-
 func nullIfEmpty(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }

@@ -42,11 +42,10 @@ var exportLines = tasks.Export[line, exportParams, string]{
 		}
 		page := make([]line, 0, limit)
 		var l line
-		var amount pgtype.Numeric
 		var from pgtype.Date
 		var active pgtype.Bool
-		_, err = pgx.ForEachRow(rows, []any{&l.Code, &l.Name, &l.CostCenter, &amount, &from, &active}, func() error {
-			l.Amount, l.ValidFrom, l.Active = fromNumeric(amount), orNil(from.Time, from.Valid), orNil(active.Bool, active.Valid)
+		_, err = pgx.ForEachRow(rows, []any{&l.Code, &l.Name, &l.CostCenter, &l.Amount, &from, &active}, func() error {
+			l.ValidFrom, l.Active = orNil(from.Time, from.Valid), orNil(active.Bool, active.Valid)
 			page = append(page, l)
 			return nil
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -122,7 +123,6 @@ type lineSource struct {
 	next   int
 	values [8]any
 	center pgtype.Text
-	amount pgtype.Numeric
 }
 
 func (s *lineSource) Next() bool { s.next++; return s.next <= len(s.picked) }
@@ -132,8 +132,8 @@ func (s *lineSource) Err() error { return nil }
 // Values hands out pointers, which go into an interface without an allocation.
 func (s *lineSource) Values() ([]any, error) {
 	l := &s.rows[s.picked[s.next-1]]
-	s.center, s.amount = nullIfEmpty(l.CostCenter), toNumeric(l.Amount)
-	s.values = [8]any{&s.actor.Tenant, &s.actor.Company, &l.Code, &l.Name, &s.center, &s.amount, l.ValidFrom, l.Active}
+	s.center = nullIfEmpty(l.CostCenter)
+	s.values = [8]any{&s.actor.Tenant, &s.actor.Company, &l.Code, &l.Name, &s.center, l.Amount, l.ValidFrom, l.Active}
 	return s.values[:], nil
 }
 
@@ -143,7 +143,7 @@ func (s *lineSource) arrays() []any {
 		column(s, func(l *line) string { return l.Code }),
 		column(s, func(l *line) string { return l.Name }),
 		column(s, func(l *line) pgtype.Text { return nullIfEmpty(l.CostCenter) }),
-		column(s, func(l *line) pgtype.Numeric { return toNumeric(l.Amount) }),
+		column(s, func(l *line) *decimal.Decimal { return l.Amount }),
 		column(s, func(l *line) *time.Time { return l.ValidFrom }),
 		column(s, func(l *line) *bool { return l.Active }),
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/db"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/pgdecimal"
 )
 
 const (
@@ -40,6 +41,13 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	work.MaxConns = int32((config.Concurrency+config.InlineConcurrency)*max(config.MaxRanges, 2) + 2)
 	if config.ConfigurePool != nil {
 		config.ConfigurePool(work)
+	}
+	ownersSetup := work.AfterConnect
+	work.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if pgdecimal.Register(conn.TypeMap()); ownersSetup == nil {
+			return nil
+		}
+		return ownersSetup(ctx, conn)
 	}
 	if e.Control, err = pgxpool.NewWithConfig(ctx, control); err != nil {
 		return err

@@ -60,8 +60,8 @@ func (l *lane) readAhead(ctx context.Context, at checkpoint, only rowSet, blocks
 	if err := reader.advance(); err != nil {
 		return err
 	}
-	// Ranges share one import's memory, though two may each have a full block.
-	share := max(len(at.Ranges)/2, 1)
+	// Ranges share one import's memory.
+	share := len(at.Ranges)
 	full := max(l.engine.Config.BatchRows/share, 1)
 	for rows := min(firstBlockRows, full); ; rows = min(rows*4, full) {
 		b, err := reader.read(rows, maxBlockBytes/int64(share))
