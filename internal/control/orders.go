@@ -56,12 +56,13 @@ func (t *orderTaker) take(ctx context.Context, entries []bus.OrderEntry) error {
 	if len(acks) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, engine.ControlTimeout)
+	// Not ctx itself, which the orders above still use.
+	acking, cancel := context.WithTimeout(ctx, engine.ControlTimeout)
 	defer cancel()
-	if err := t.Relay.Acknowledge(ctx, acks); err != nil {
+	if err := t.Relay.Acknowledge(acking, acks); err != nil {
 		return err
 	}
-	return t.orders.Done(ctx, acked...)
+	return t.orders.Done(acking, acked...)
 }
 
 // obey finishes the entry whatever comes of it: the center repeats a command
