@@ -1,5 +1,7 @@
 import { Remote } from "./core/remote.js";
+import { noOverlay } from "./core/router.js";
 import { sleep } from "./core/timing.js";
+import { button, modal } from "./core/widgets.js";
 import { TaskActions } from "./tasks/actions.js";
 import { kinds } from "./tasks/parts.js";
 
@@ -9,7 +11,7 @@ import { kinds } from "./tasks/parts.js";
 /** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
 
 // The first screen does without these modules. They follow it, unless they are needed sooner.
-const PRELOAD_DELAY = 1500;
+const PRELOAD_DELAY = 500;
 const importViews = async () => {
   const [panel, dialog] = await Promise.all([import("./detail/panel.js"), import("./launch/dialog.js")]);
   return { ...panel, ...dialog };
@@ -28,6 +30,7 @@ export class Overlays {
   #dialogKey = "";
   /** @type {Awaited<ReturnType<typeof importViews>> | undefined} */
   #views;
+  #importFailed = false;
 
   /**
    * @param {Context} ui
@@ -50,7 +53,15 @@ export class Overlays {
   }
 
   view() {
-    return [this.#panel?.view(), this.#dialog?.view(), this.actions.view()];
+    return [this.#panel?.view(), this.#dialog?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
+  }
+
+  /** A browser does not ask again for a module that it failed to get. */
+  #reloadNotice() {
+    const { t, router } = this.#ui;
+    const footer = button(t("action.reload"), () => location.reload(), { look: "primary" });
+    const parts = { title: t("error.partlyLoaded"), closeLabel: t("action.close"), close: () => router.go(noOverlay), footer };
+    return (router.route.task || router.route.new) && modal({ ...parts, shape: "narrow" });
   }
 
   loadDefinitions() {
@@ -58,10 +69,11 @@ export class Overlays {
   }
 
   async #importViews() {
-    const views = await importViews();
+    const views = await importViews().catch(() => undefined);
+    this.#importFailed = !views;
     if (this.#views || this.#ui.signal.aborted) return;
     this.#views = views;
-    this.#follow();
+    if (views) this.#follow();
     this.#ui.update();
   }
 

@@ -20,8 +20,12 @@ var chromium struct {
 	sync.Mutex
 
 	holders int
-	ctx     context.Context
-	stop    func()
+	running *process
+}
+
+type process struct {
+	ctx  context.Context
+	stop func()
 }
 
 func holdChromium(t testing.TB) {
@@ -31,9 +35,9 @@ func holdChromium(t testing.TB) {
 	t.Cleanup(func() {
 		chromium.Lock()
 		defer chromium.Unlock()
-		if chromium.holders--; chromium.holders == 0 && chromium.ctx != nil {
-			chromium.stop()
-			chromium.ctx = nil
+		if chromium.holders--; chromium.holders == 0 && chromium.running != nil {
+			chromium.running.stop()
+			chromium.running = nil
 		}
 	})
 }
@@ -49,8 +53,8 @@ func startChromium(t testing.TB) context.Context {
 	holdChromium(t)
 	chromium.Lock()
 	defer chromium.Unlock()
-	if chromium.ctx != nil {
-		return chromium.ctx
+	if chromium.running != nil {
+		return chromium.running.ctx
 	}
 	program, err := exec.LookPath("chromium")
 	if err != nil {
@@ -65,10 +69,10 @@ func startChromium(t testing.TB) context.Context {
 	}
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
-	chromium.ctx, chromium.stop = ctx, func() {
+	chromium.running = &process{ctx, func() {
 		stop()
 		stopAllocator()
-	}
+	}}
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start Chromium: %v", err)
 	}

@@ -56,7 +56,7 @@ func TestPauseResumeCancelAndRetry(t *testing.T) {
 	b.click(".task a", "")
 	b.click("a", "Commands")
 	for _, command := range []string{"Start", "Pause", "Resume", "Cancel"} {
-		b.until(js(`probe.words(probe.find("tr", %s)).includes("Applied")`, command+" Ana Ruiz"))
+		b.see("tr", command+" Applied Ana Ruiz")
 	}
 	b.press(kb.Escape)
 
@@ -72,7 +72,7 @@ func TestPauseResumeCancelAndRetry(t *testing.T) {
 	if got := lines("B"); got != 300 {
 		t.Errorf("%d rows after the retry", got)
 	}
-	if _, source := b.download("button", "Download the original file"); source != cleanLines("B", 300) {
+	if _, source := b.download("Download the original file"); source != cleanLines("B", 300) {
 		t.Errorf("the source came back as %d other bytes", len(source))
 	}
 	b.click("button", "Remove from list")
@@ -89,7 +89,7 @@ func TestExportAndProcessForms(t *testing.T) {
 	b.fill("format", "CSV (.csv)")
 	b.click(".dialog-foot button", "Export")
 	b.see(".banner", "1 row exported")
-	if name, file := b.download("button", "Download"); !strings.HasSuffix(name, ".csv") || !strings.Contains(file, "A1,Salaries,CC01,1200.5") {
+	if name, file := b.download("Download"); !strings.HasSuffix(name, ".csv") || !strings.Contains(file, "A1,Salaries,CC01,1200.5") {
 		t.Errorf("the export %s is %q", name, file)
 	}
 	b.press(kb.Escape)

@@ -54,7 +54,7 @@ func TestTheExamplePageEmbedsTheElements(t *testing.T) {
 	b.see("#news", "“Import budget lines” has ended.")
 	b.seeNo(".badge", "")
 	b.click(".notice a", "View task")
-	if _, source := b.download("button", "Download the original file"); source != cleanLines("A", 200) {
+	if _, source := b.download("Download the original file"); source != cleanLines("A", 200) {
 		t.Errorf("the source came back as %d other bytes", len(source))
 	}
 	if streams := b.requested("GET ", "/events"); streams != 1 {
@@ -123,7 +123,7 @@ func TestTheTrayPollsThroughTheHostsFetch(t *testing.T) {
 
 	b.click("task-export", "")
 	b.click(".dialog-foot button", "Exportar")
-	if name, file := b.download("button", "Descargar"); !strings.HasSuffix(name, ".xlsx") || !strings.HasPrefix(file, "PK") {
+	if name, file := b.download("Descargar"); !strings.HasSuffix(name, ".xlsx") || !strings.HasPrefix(file, "PK") {
 		t.Errorf("the export %s is no workbook", name)
 	}
 

@@ -31,7 +31,7 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 
 	b.click("button", "Import")
 	b.click("a", "Import budget lines")
-	if name, template := b.download("button", "CSV template"); name != "lines.import.csv" || !strings.Contains(template, "Cost centre") {
+	if name, template := b.download("CSV template"); name != "lines.import.csv" || !strings.Contains(template, "Cost centre") {
 		t.Errorf("the template %s is %q", name, template)
 	}
 	b.upload("budget.csv", untidyLines)
@@ -51,7 +51,7 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	b.see(".banner", "2 rows imported · 2 rejected")
 	wantLines("Salaries=1200.5 Paper=15")
 
-	name, rejected := b.download("button", "Download rejected rows")
+	name, rejected := b.download("Download rejected rows")
 	b.click("button", "Upload corrected file")
 	b.upload(name, strings.Replace(rejected, "plenty", "300", 1))
 	b.see("td", "Travel")

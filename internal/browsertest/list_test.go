@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -75,4 +76,16 @@ func TestThePageCatchesUpAfterAnOutage(t *testing.T) {
 	b.seeNo(".banner", "No connection")
 	b.see(".task .pill", "Completed")
 	b.see(".notice", "Close a period")
+
+	// An outage while the panel's code loads takes a reload, and the page says so.
+	block := func(patterns ...*network.BlockPattern) {
+		command(b, network.SetBlockedURLs, network.SetBlockedURLsParams{URLPatterns: patterns})
+	}
+	block(&network.BlockPattern{URLPattern: s.url + "/assets/*/detail/panel.js", Block: true})
+	b.do(chromedp.Reload())
+	b.click(".task a", "")
+	b.see("dialog", "Part of this page did not load")
+	block()
+	b.click("button", "Reload the page")
+	b.see("dialog", "period:2026-10")
 }

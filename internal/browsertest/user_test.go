@@ -99,9 +99,9 @@ func (b *browser) upload(name, content string) {
 }
 
 // download clicks a button, and returns the file that it saves.
-func (b *browser) download(selector, text string) (name, content string) {
+func (b *browser) download(button string) (name, content string) {
 	b.t.Helper()
-	b.click(selector, text)
+	b.click("button", button)
 	testenv.Eventually(b.t, "a download", func() bool {
 		entries, err := os.ReadDir(b.downloads)
 		if err != nil || len(entries) != 1 {

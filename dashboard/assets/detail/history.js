@@ -63,8 +63,6 @@ export function commandTable({ t, locale }, records) {
     t("section.commands"),
     [
       { title: t("commands.command"), cell: ({ command }) => t(`record.${command}`) },
-      { title: t("commands.by"), cell: ({ by }) => by.name || by.id },
-      { title: t("column.time"), cell: ({ requested_at: at }) => locale.dateTime(at) },
       {
         title: t("commands.outcome"),
         cell: ({ outcome, refusal }) => [
@@ -72,6 +70,8 @@ export function commandTable({ t, locale }, records) {
           refusal && h("span.prose", {}, refusal.message),
         ],
       },
+      { title: t("commands.by"), cell: ({ by }) => by.name || by.id },
+      { title: t("column.time"), cell: ({ requested_at: at }) => locale.dateTime(at) },
     ],
     records,
   );
