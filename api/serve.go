@@ -26,7 +26,7 @@ const (
 // ends the event streams, gives other requests 10 s to finish, and closes the
 // listener and its own connections. A Server serves once.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	defer s.close()
+	defer s.Close()
 	stopMetrics, err := s.metrics.serve(ctx, s.config.MetricsListen)
 	if err != nil {
 		return errors.Join(fmt.Errorf("listen on TASKS_METRICS_LISTEN: %w", err), listener.Close())

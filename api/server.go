@@ -69,8 +69,8 @@ type Server struct {
 	end  context.CancelFunc
 }
 
-// New checks the configuration, connects to Postgres and applies the migrations.
-// Redis, the object store and the identity provider may come up later. The
+// New checks the configuration, connects to Postgres and, unless told not to,
+// applies the migrations. Redis, the object store and the identity provider may come up later. The
 // connections stay open until [Server.Serve] returns.
 func New(ctx context.Context, config Config) (*Server, error) {
 	if err := config.complete(); err != nil {
@@ -82,7 +82,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.connect(ctx); err != nil {
-		s.close()
+		s.Close()
 		return nil, err
 	}
 	if config.JWTSecret != "" && len(config.JWTSecret) < safeSecretBytes {
@@ -135,8 +135,9 @@ func (s *Server) connect(ctx context.Context) (err error) {
 	return db.MigrateCenter(ctx, s.pool)
 }
 
-// close releases whatever connect has opened.
-func (s *Server) close() {
+// Close releases the connections of a Server that is not going to serve.
+// [Server.Serve] does so by itself.
+func (s *Server) Close() {
 	s.end()
 	if s.bus != nil {
 		_ = s.bus.Close() // nothing is buffered, so a failure loses nothing

@@ -7,14 +7,15 @@ cd "$(dirname "$0")/.."
 baseline=internal/promises/baseline
 packages=(tasks worker worker/enqueue worker/taskstest api dashboard db)
 module=$(go list -m)
-apidiff() { go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5 "$@"; }
+# -trimpath keeps the checkout's path out of the baseline.
+apidiff() { GOFLAGS="${GOFLAGS:-} ${trim:-}" go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5 "$@"; }
 oasdiff() { go run github.com/oasdiff/oasdiff@v1.39.0 "$@"; }
 
 if [[ ${1:-} == record ]]; then
   mkdir -p $baseline
   cp api/openapi.yaml $baseline/
   for package in "${packages[@]}"; do
-    apidiff -w "$baseline/${package##*/}.export" "$module/$package"
+    trim=-trimpath apidiff -w "$baseline/${package##*/}.export" "$module/$package"
   done
   exit
 fi

@@ -9,11 +9,13 @@ import (
 
 // Config configures an owner's workers and clients. A zero field is read from
 // its environment variable, or takes its default, so Config{} works wherever
-// the three URLs are in the environment.
+// TASKS_DATABASE_URL, TASKS_REDIS_URL and TASKS_BLOB_URL are set. Workers and
+// clients both need all three.
 type Config struct {
 	// DatabaseURL is the database with schema tasks and the business tables.
 	DatabaseURL string `env:"TASKS_DATABASE_URL"`
-	RedisURL    string `env:"TASKS_REDIS_URL"`
+	// RedisURL and BlobURL are the same as the center's.
+	RedisURL string `env:"TASKS_REDIS_URL"`
 	// BlobURL is file:///path or s3://bucket?endpoint=….
 	BlobURL string `env:"TASKS_BLOB_URL"`
 	// JWTSecret signs execution tokens where [Service.Token] is nil.
@@ -78,7 +80,8 @@ type Config struct {
 	// LogLines is how many lines a task's log holds.
 	LogLines int `env:"TASKS_LOG_LINES" default:"1000"`
 
-	Limits FileLimits
+	// FileLimits should be the same as the center's.
+	FileLimits
 
 	// Logger is the service's log. It defaults to slog.Default().
 	Logger *slog.Logger

@@ -45,7 +45,8 @@ func (f *Failure) Error() string {
 
 func (f *Failure) Unwrap() error { return f.Cause }
 
-// Fail is the short way to make a [Failure], in one language.
+// Fail is the short way to make a [Failure], in one language. Users read all of
+// the text, so it wraps no error; for that, set [Failure.Cause].
 func Fail(format string, args ...any) error {
 	return &Failure{Message: Text{"en": fmt.Sprintf(format, args...)}}
 }

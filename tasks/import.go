@@ -17,6 +17,9 @@ import (
 //		Amount *decimal.Decimal `col:"amount"` // nil for an empty cell
 //	}
 //
+// Other tags are `col:",date"`, `col:",sensitive"` and `enum:"a,b"`; docs/files.md
+// has them all.
+//
 // It has exactly one of the handlers Row, Batch and Group. A [Rejection] or a
 // constraint violation (SQLSTATE class 22 or 23) rejects the row at fault and
 // undoes its writes; to find that row, the library may call the handler again
@@ -39,6 +42,7 @@ type Import[R, P any] struct {
 	// which commits or is rejected whole. It goes with Group or Batch.
 	GroupBy []string
 	// Constraints words the rejection for a violated constraint, by its name.
+	// Where a field is empty, the library's own code, column or message stays.
 	Constraints map[string]Rejection
 
 	// Before and After run around the rows, and are made of [Step] and [Loop]

@@ -56,7 +56,7 @@ func (t *Tx) Count(name string, n int64) { t.inner.Count(name, n) }
 func (t *Tx) AfterCommit(callback func(ctx context.Context)) { t.inner.AfterCommit(callback) }
 
 // Launch queues another task of this service for the same actor, if and when
-// the transaction commits, and returns its id.
+// the transaction commits, and returns the id that it will have.
 func (t *Tx) Launch(ctx context.Context, launch Launch) (string, error) {
 	return t.inner.Launch(ctx, launch)
 }

@@ -51,7 +51,7 @@ func Run(ctx context.Context, config tasks.Config, service tasks.Service) error 
 }
 
 // New checks the service's definitions and the configuration, connects to
-// Postgres, and migrates schema tasks. Run releases what it takes.
+// Postgres and, unless told not to, migrates schema tasks.
 func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Worker, error) {
 	e, err := engine.New(ctx, config, service)
 	if err != nil {
@@ -74,11 +74,7 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Work
 // outages of Postgres, Redis and the object store. Call it once.
 func (w *Worker) Run(ctx context.Context) error {
 	e := w.engine
-	defer func() {
-		e.Close()
-		_ = w.bus.Close()
-		_ = w.redis.Close()
-	}()
+	defer w.Close()
 	stopMetrics, err := serveMetrics(ctx, e)
 	if err != nil {
 		return err
@@ -108,6 +104,14 @@ func (w *Worker) Run(ctx context.Context) error {
 	server.Shutdown()
 	e.Logger.InfoContext(ctx, "the worker has stopped", "worker_id", w.id)
 	return nil
+}
+
+// Close releases the connections of a Worker that is not going to run.
+// [Worker.Run] does so by itself.
+func (w *Worker) Close() {
+	w.engine.Close()
+	_ = w.bus.Close()
+	_ = w.redis.Close()
 }
 
 func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper control.Sweeper) {

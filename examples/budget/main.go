@@ -4,12 +4,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -27,6 +29,7 @@ var service = tasks.Service{
 
 func main() {
 	slog.SetDefault(slog.New(tasks.LogHandler(slog.NewJSONHandler(os.Stderr, nil))))
+	redis.SetLogger(redisLog{})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
 	stop()
@@ -34,6 +37,13 @@ func main() {
 		slog.Error("budget stopped", "error", err)
 		os.Exit(1)
 	}
+}
+
+// redisLog keeps go-redis's own lines in JSON.
+type redisLog struct{}
+
+func (redisLog) Printf(ctx context.Context, format string, args ...any) {
+	slog.InfoContext(ctx, fmt.Sprintf(format, args...), "library", "go-redis")
 }
 
 func run(ctx context.Context) error {
@@ -47,6 +57,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer w.Close()
 	pool, err := pgxpool.New(ctx, os.Getenv("TASKS_DATABASE_URL"))
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/db"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/pgdecimal"
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
 )
 
 const (
@@ -55,10 +56,13 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	if e.work, err = pgxpool.NewWithConfig(ctx, work); err != nil {
 		return err
 	}
-	if config.SkipMigrations {
-		return nil
+	if !config.SkipMigrations {
+		return db.MigrateTasks(ctx, e.Control)
 	}
-	return db.MigrateTasks(ctx, e.Control)
+	if exists, err := runstore.Exists(ctx, e.Control); err != nil || exists {
+		return err
+	}
+	return errors.New("migrations are skipped, and this login finds no schema tasks; run `taskcenter migrate --schema tasks`")
 }
 
 func (e *Engine) disconnect() {

@@ -74,7 +74,7 @@ func (e *Engine) storeSource(ctx context.Context, actor tasks.Actor, name string
 	if err := runstore.AddSource(ctx, e.Control, e.Service.Name, key); err != nil {
 		return nil, err
 	}
-	hash, limit := sha256.New(), e.Config.Limits.MaxFileBytes
+	hash, limit := sha256.New(), e.Config.MaxFileBytes
 	size, err := e.put(ctx, key, func(w io.Writer) error {
 		copied, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(body, limit+1))
 		if copied > limit {
@@ -104,7 +104,7 @@ func (e *Engine) source(file *tasks.FileInfo) sheet.Source {
 
 func (e *Engine) request(def *definition, task tasks.Task) sheet.Request {
 	return sheet.Request{
-		Columns: def.entry.Columns, GroupBy: def.entry.GroupBy, Options: task.Options, TimeZone: task.Actor.TimeZone, Limits: e.Config.Limits,
+		Columns: def.entry.Columns, GroupBy: def.entry.GroupBy, Options: task.Options, TimeZone: task.Actor.TimeZone, Limits: e.Config.FileLimits,
 	}
 }
 

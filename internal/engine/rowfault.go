@@ -80,7 +80,8 @@ func (d *definition) wordViolation(violation *pgconn.PgError) *tasks.Rejection {
 	return &rejection
 }
 
-// blamedColumn finds the file's column where the table's has the same name.
+// blamedColumn finds the file's column where the table's has the same name. Of a
+// key over several of them, no one is at fault.
 func (d *definition) blamedColumn(violation *pgconn.PgError) string {
 	named := []string{violation.ColumnName}
 	if key := keyColumns.FindStringSubmatch(violation.Detail); key != nil {
@@ -88,8 +89,9 @@ func (d *definition) blamedColumn(violation *pgconn.PgError) string {
 	}
 	// Postgres names a column's check <table>_<column>_check.
 	named = append(named, strings.TrimSuffix(strings.TrimPrefix(violation.ConstraintName, violation.TableName+"_"), "_check"))
-	if i := slices.IndexFunc(named, d.hasColumn); i >= 0 {
-		return named[i]
+	named = slices.Compact(slices.DeleteFunc(named, func(name string) bool { return !d.hasColumn(name) }))
+	if len(named) == 1 {
+		return named[0]
 	}
 	return ""
 }

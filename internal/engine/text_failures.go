@@ -60,9 +60,9 @@ var (
 		"ru": "Отклонена другая строка этой группы.",
 	}
 	duplicateRow = tasks.Text{
-		"en": "A record with this value already exists.",
-		"es": "Ya existe un registro con este valor.",
-		"ru": "Запись с таким значением уже существует.",
+		"en": "Such a record already exists.",
+		"es": "Ya existe un registro así.",
+		"ru": "Такая запись уже существует.",
 	}
 	missingReference = tasks.Text{
 		"en": "It refers to a record that does not exist.",

@@ -17,7 +17,7 @@ func TestAFieldBeatsItsVariableWhichBeatsItsDefault(t *testing.T) {
 	if err := settings.Fill(&config); err != nil {
 		t.Fatal(err)
 	}
-	if config.Concurrency != 3 || config.Limits.MaxColumns != 9 || config.Lease != 15*time.Second {
+	if config.Concurrency != 3 || config.MaxColumns != 9 || config.Lease != 15*time.Second {
 		t.Errorf("filled as %+v", config)
 	}
 }

@@ -3,7 +3,7 @@
 //
 // Each call is made for an actor, who sees what that user sees in the center:
 // their own tasks, or as an admin all of the tenant's. A call that is turned down
-// returns a [tasks.Refusal].
+// returns a *[tasks.Refusal].
 package enqueue
 
 import (
@@ -31,7 +31,7 @@ type Client struct {
 }
 
 // New checks the service's definitions and the configuration, connects to
-// Postgres, and migrates schema tasks.
+// Postgres and, unless told not to, migrates schema tasks.
 func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Client, error) {
 	e, err := engine.New(ctx, config, service)
 	if err != nil {

@@ -22,7 +22,9 @@ var errInterrupted = errors.New("interrupted by the test")
 // CheckInterruptions runs a task twice: undisturbed, and then in batches of a few
 // rows, interrupted before every commit and after every checkpoint. It fails the
 // test unless both runs end with the same state, counts, rejected rows, result
-// file, follow-up tasks and snapshot. It returns the undisturbed run.
+// file, follow-up tasks and snapshot, and also if the undisturbed run fails for
+// anything but its rejected rows. It returns the undisturbed run. Follow-up tasks
+// are cancelled, not run.
 //
 // reset is called before each run, to put the owner's data back. snapshot is
 // called after each, and returns what the task should have changed, in a form
@@ -45,6 +47,7 @@ func (r *Runner) CheckInterruptions(actor tasks.Actor, launch tasks.Launch, rese
 		}
 		reset()
 		result := runner.Run(actor, launch)
+		defer runner.cancelUnfinished()
 		return result, r.describe(result, snapshot(result))
 	}
 

@@ -4,6 +4,7 @@ package taskstest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -23,8 +24,8 @@ type Runner struct {
 	t       testing.TB
 	engine  *engine.Engine
 	service tasks.Service
-	// reported holds the tasks that a Result has listed as launched.
-	reported map[string]bool
+	// reported holds the tasks that the test has been told of.
+	reported map[string]tasks.Actor
 }
 
 // Result is how a task ended.
@@ -41,6 +42,7 @@ type Result struct {
 
 // New registers the service and migrates schema tasks. Of config it needs only
 // DatabaseURL; files default to a temporary folder, and the log to the test's.
+// Creating the owner's own tables is up to the test.
 func New(t testing.TB, config tasks.Config, service tasks.Service) *Runner {
 	t.Helper()
 	config.BlobURL = cmp.Or(config.BlobURL, blob.FolderURL(t.TempDir()))
@@ -54,19 +56,32 @@ func newRunner(t testing.TB, config tasks.Config, service tasks.Service) *Runner
 	if err != nil {
 		t.Fatal(err)
 	}
+	r := &Runner{t: t, engine: e, service: service, reported: map[string]tasks.Actor{}}
 	t.Cleanup(e.Close)
-	return &Runner{t: t, engine: e, service: service, reported: map[string]bool{}}
+	t.Cleanup(r.cancelUnfinished)
+	return r
+}
+
+// cancelUnfinished cancels what was never run, which would keep its unique key
+// from the next run on this database.
+func (r *Runner) cancelUnfinished() {
+	for id, actor := range r.reported {
+		if task, err := r.engine.Get(context.Background(), id, actor); err == nil && !task.Status.Ended() {
+			_, _ = r.engine.Command(context.Background(), engine.NewCommand(tasks.CommandCancel, id, actor))
+		}
+	}
 }
 
 // Launch stores a task without running it. It is the way to test a refusal.
 func (r *Runner) Launch(actor tasks.Actor, launch tasks.Launch) (tasks.Task, error) {
 	task, err := r.engine.LaunchIn(r.t.Context(), r.engine.Control, actor, launch)
-	r.reported[task.ID] = true
+	r.reported[task.ID] = actor
 	return task, err
 }
 
 // Run launches a task and runs it to its end, and then the service's OnEnd hook.
-// Retries and snoozes take no time. A refused launch fails the test.
+// Retries and snoozes take no time. A refused launch fails the test; a FAILED
+// task does not, so check the result's Status.
 func (r *Runner) Run(actor tasks.Actor, launch tasks.Launch) Result {
 	r.t.Helper()
 	task, err := r.Launch(actor, launch)
@@ -127,8 +142,8 @@ func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err er
 		if err != nil && !errors.Is(err, tasks.ErrNotFound) {
 			return nil, err
 		}
-		if err == nil && !r.reported[task.ID] && task.TraceID == parent.TraceID {
-			r.reported[task.ID], launched = true, append(launched, task)
+		if _, reported := r.reported[task.ID]; err == nil && !reported && task.TraceID == parent.TraceID {
+			r.reported[task.ID], launched = task.Actor, append(launched, task)
 		}
 	}
 	return launched, err
