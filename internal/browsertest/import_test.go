@@ -24,7 +24,7 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	b := s.signIn(ana)
 	wantLines := func(want string) {
 		t.Helper()
-		if got := query[string](s, `SELECT coalesce(string_agg(name || '=' || amount, ' ' ORDER BY code), '') FROM lines`); got != want {
+		if got := query[string](s, `SELECT coalesce(string_agg(name || '=' || trim_scale(amount), ' ' ORDER BY code), '') FROM lines`); got != want {
 			t.Fatalf("the table holds %q, want %q", got, want)
 		}
 	}
@@ -106,7 +106,7 @@ func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
 	b.see("td", "1.25")
 	b.click(".dialog-foot button", "Import")
 	b.see(".banner.success", "1 row imported")
-	if got := query[string](s, `SELECT name || '=' || amount FROM lines`); got != "Café=1.25" {
+	if got := query[string](s, `SELECT name || '=' || trim_scale(amount) FROM lines`); got != "Café=1.25" {
 		t.Errorf("the table holds %q", got)
 	}
 }
