@@ -98,7 +98,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	// last, because it would give up on a handler without waiting for it.
 	loops.Go(server.Stop)
 	e.Drain()
-	loops.Wait()
+	w.awaitLoops(ctx, &loops)
 	stopRelay()
 	w.leave(ctx)
 	server.Shutdown()
@@ -112,6 +112,18 @@ func (w *Worker) Close() {
 	w.engine.Close()
 	_ = w.bus.Close()
 	_ = w.redis.Close()
+}
+
+// awaitLoops gives up on a loop in which the owner's code hangs: a hook, or an
+// export's Page at its launch. Another worker does that work again.
+func (w *Worker) awaitLoops(ctx context.Context, loops *sync.WaitGroup) {
+	ended := make(chan struct{})
+	go func() { loops.Wait(); close(ended) }()
+	select {
+	case <-ended:
+	case <-time.After(engine.ControlTimeout):
+		w.engine.Logger.WarnContext(ctx, "a command or a hook has not returned; the worker stops without it")
+	}
 }
 
 func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper control.Sweeper) {

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
@@ -84,6 +86,20 @@ func TestStoppingWorkerHandsItsTaskOver(t *testing.T) {
 	late.awaitArrival(1)
 	late.open()
 	s.expectRows(ledger, rows, s.await(id, tasks.StatusCompletedWithErrors))
+}
+
+// A launch calls an export's Page to see whether it is small, outside any attempt.
+func TestWorkerStopsThoughALaunchHangs(t *testing.T) {
+	t.Parallel()
+	traps := t.TempDir()
+	s := newServers(t).start(t, "LEDGER_TRAPS="+traps, "TASKS_DRAIN_TIMEOUT=1s")
+	worker, trap := s.startWorker(ledger), filepath.Join(traps, "hang")
+	s.check(os.WriteFile(trap, nil, 0o600))
+	s.launch(restclient.Launch{Service: "ledger", Definition: "export"})
+	testenv.Eventually(t, "the handler to hang", func() bool { _, err := os.Stat(trap); return err != nil })
+	worker.Signal(syscall.SIGTERM)
+	testenv.Eventually(t, "the worker to exit", func() bool { return hasExited(worker) })
+	s.check(worker.Wait())
 }
 
 func TestTaskThatKillsItsWorkerFailsAlone(t *testing.T) {
