@@ -21,14 +21,14 @@ type Export[R, P any, C comparable] struct {
 	Policy    Policy
 
 	// Page returns up to limit rows in cursor order: those after the given
-	// cursor, or the first where it is nil. No rows ends the export. The
-	// library keeps the slice, so return a new one each time.
+	// cursor, or the first where it is nil. No rows ends the export. A row may
+	// be asked for again, so Page only reads; and the library keeps the slice.
 	Page func(ctx context.Context, run *Run[P], tx *Tx, after *C, limit int) ([]R, error)
 	// Cursor returns a row's place in that order. It must be unique, so a sort
 	// by date needs a struct of the date and a key, and it must survive JSON.
 	Cursor func(R) C
-	// Count optionally gives the total for the progress bar.
-	Count func(ctx context.Context, run *Run[P], tx *Tx) (int64, error)
+	// Total optionally counts the rows, for the progress bar.
+	Total func(ctx context.Context, run *Run[P], tx *Tx) (int64, error)
 	// Columns optionally gives further columns, whose values are in R's map
 	// field tagged `col:"*"`. Its answer is fixed at the first checkpoint.
 	Columns func(ctx context.Context, run *Run[P], tx *Tx) ([]Column, error)
@@ -50,8 +50,8 @@ func (d Export[R, P, C]) erase() (*seam.Definition, error) {
 }
 
 func (d Export[R, P, C]) bind(run *Run[P], handlers *seam.Handlers) {
-	if d.Count != nil {
-		handlers.Count = func(ctx context.Context, tx any) (int64, error) { return d.Count(ctx, run, seam.As[*Tx](tx)) }
+	if d.Total != nil {
+		handlers.Total = func(ctx context.Context, tx any) (int64, error) { return d.Total(ctx, run, seam.As[*Tx](tx)) }
 	}
 	if d.Columns != nil {
 		handlers.Columns = func(ctx context.Context, tx any) (any, error) { return d.Columns(ctx, run, seam.As[*Tx](tx)) }
@@ -61,7 +61,8 @@ func (d Export[R, P, C]) bind(run *Run[P], handlers *seam.Handlers) {
 		if err != nil {
 			return nil, nil, err
 		}
-		rows, err := d.Page(ctx, run, seam.As[*Tx](tx), after, limit)
+		// One more than is kept, to see a cursor that is shared across the page's end.
+		rows, err := d.Page(ctx, run, seam.As[*Tx](tx), after, limit+1)
 		if err != nil || len(rows) == 0 {
 			return rows, stored, err
 		}
@@ -76,7 +77,8 @@ func (d Export[R, P, C]) bind(run *Run[P], handlers *seam.Handlers) {
 			}
 			last = cursor
 		}
-		next, err := encodeCursor(last, stored)
+		rows = rows[:min(len(rows), limit)]
+		next, err := encodeCursor(d.Cursor(rows[len(rows)-1]), stored)
 		return rows, next, err
 	}
 }

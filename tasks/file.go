@@ -9,9 +9,9 @@ import (
 
 // File is the spreadsheet given to an import.
 type File struct {
-	Name    string
-	Body    io.Reader
-	Options FileOptions
+	Name string
+	// Body is read once, by the launch.
+	Body io.Reader
 }
 
 // Format is a kind of spreadsheet file.

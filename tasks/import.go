@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
@@ -63,9 +62,9 @@ type Import[R, P any] struct {
 	Parallel func(P) int
 }
 
-// With makes the request to import a file.
+// With makes the request to import a file; see also [Launch.Options].
 func (d Import[R, P]) With(params P, file File) Launch {
-	return Launch{Options: file.Options, inner: seam.Launch{Definition: d.Name, Params: params, FileName: file.Name, File: file.Body}}
+	return Launch{inner: seam.Launch{Definition: d.Name, Params: params, FileName: file.Name, File: file.Body}}
 }
 
 // ForReal makes the request to import the file of a dry run, as that read it.
@@ -78,19 +77,20 @@ func (d Import[R, P]) Repair(taskID string) Launch {
 	return Launch{Link: &Link{TaskID: taskID, Kind: LinkRepair}, inner: seam.Launch{Definition: d.Name}}
 }
 
-// Batch is the rows of one call to a handler, in file order.
+// Batch is the rows of one call to a handler, in file order. The handler may
+// change them, but its methods count by the order in which they were given.
 type Batch[R any] struct {
 	Rows []R
 
 	inner seam.Batch
 }
 
-// Number returns the row number that a spreadsheet shows for Rows[i].
-func (b *Batch[R]) Number(i int) int64 { return b.inner.Number(i) }
+// RowNumber returns the number that a spreadsheet shows for Rows[i].
+func (b *Batch[R]) RowNumber(i int) int64 { return b.inner.Number(i) }
 
-// Reject rejects Rows[i], and with it its group. In a Batch handler it undoes
-// nothing, so call it instead of writing the row. The text of reason, ideally a
-// [Rejection], is shown to the user.
+// Reject rejects Rows[i], and with it its group, whose writes are undone. In a
+// Batch handler, call it instead of writing the row. The text of reason, ideally
+// a [Rejection], is shown to the user.
 func (b *Batch[R]) Reject(i int, reason error) { b.inner.Reject(i, reason) }
 
 func (d Import[R, P]) check() error {
@@ -141,7 +141,6 @@ func (d Import[R, P]) bind(run *Run[P], handlers *seam.Handlers) {
 		if d.Row != nil {
 			return d.Row(ctx, run, seam.As[*Tx](tx), rows[from])
 		}
-		// A copy, since the handler may reorder it and then be called again.
-		return many(ctx, run, seam.As[*Tx](tx), &Batch[R]{Rows: slices.Clone(rows[from:to]), inner: batch})
+		return many(ctx, run, seam.As[*Tx](tx), &Batch[R]{Rows: rows[from:to:to], inner: batch})
 	}
 }

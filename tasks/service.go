@@ -21,7 +21,7 @@ type Service struct {
 
 	// Authorize is asked about every launch and command. It says no with
 	// [Forbid] or another [Refusal]; after any other error it is asked again.
-	Authorize func(ctx context.Context, request Request) error
+	Authorize func(ctx context.Context, request AuthorizeRequest) error
 
 	// OnEnd runs in a worker at least once each time that a task ends, until it
 	// returns nil. Its writes through tx happen once.
@@ -36,8 +36,8 @@ type Service struct {
 	Token func(ctx context.Context, request TokenRequest) (Token, error)
 }
 
-// Request is what [Service.Authorize] decides on.
-type Request struct {
+// AuthorizeRequest is what [Service.Authorize] decides on.
+type AuthorizeRequest struct {
 	Command Command
 	// By is who asks. For an admin's command it is not Task.Actor.
 	By Actor

@@ -61,11 +61,12 @@ func (t *Tx) Launch(ctx context.Context, launch Launch) (string, error) {
 	return t.inner.Launch(ctx, launch)
 }
 
-// Row returns the number that a spreadsheet shows for the row being handled, or
-// for the first of several. It is 0 outside an import's rows.
-func (t *Tx) Row() int64 { return t.inner.Row() }
+// RowNumber returns the number that a spreadsheet shows for the row being handled,
+// or for the first of several. It is 0 outside an import's rows.
+func (t *Tx) RowNumber() int64 { return t.inner.Row() }
 
 // RejectRow rejects, in an import's After steps, a row that was accepted and
 // staged earlier. Removing what it staged is the caller's job. The text of
-// reason, ideally a [Rejection], is shown to the user.
+// reason, ideally a [Rejection], is shown to the user as it is, so keep
+// sensitive values out of it.
 func (t *Tx) RejectRow(row int64, reason error) { t.inner.RejectRow(row, reason) }

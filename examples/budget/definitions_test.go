@@ -122,9 +122,9 @@ func TestTheSampleExportsAndImportsAgainUnchanged(t *testing.T) {
 		export.Options = options
 		exported := f.Run(ana, export)
 		f.exec(`TRUNCATE budget.lines`)
-		again := f.Run(ana, importLines.With(importParams{}, tasks.File{
-			Name: exported.ResultFile.Name, Body: strings.NewReader(string(exported.File)), Options: tasks.FileOptions{Locale: options.Locale},
-		}))
+		reimport := importLines.With(importParams{}, tasks.File{Name: exported.ResultFile.Name, Body: strings.NewReader(string(exported.File))})
+		reimport.Options.Locale = options.Locale
+		again := f.Run(ana, reimport)
 		f.want("status", again.Status, tasks.StatusCompleted)
 		f.exec(`UPDATE budget.lines SET amount = amount::numeric(20, 2)`)
 		f.want("table", f.list(allLines), table)
@@ -173,7 +173,8 @@ func TestRepairTakesOnlyTheRejectedRows(t *testing.T) {
 	f := setUp(t, tasks.Config{})
 	f.exec(`INSERT INTO budget.lines VALUES ('acme', 'north', 'B', 'In the way')`)
 	first := f.Run(ana, importLines.With(importParams{}, csv("code,name,amount", "A,a,1", "B,b,2", "C,c,-3", "D,d,4")))
-	repaired := f.check(importLines.Repair(first.ID), `DELETE FROM budget.lines WHERE code = 'B'`, allLines)
+	f.exec(`DELETE FROM budget.lines WHERE code = 'B'`)
+	repaired := f.Run(ana, importLines.Repair(first.ID))
 	f.want("progress", repaired.Progress, tasks.Progress{Total: 2, Succeeded: 1, Rejected: 1})
 	f.want("rejected", reasons(repaired), []string{"4 negative_amount amount -3"})
 	f.want("table", f.list(allLines), []string{"A|a|1", "B|b|2", "D|d|4"})

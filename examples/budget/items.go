@@ -49,7 +49,7 @@ var importItems = tasks.Import[item, tasks.None]{
 		_, err := tx.CopyFrom(ctx, pgx.Identifier{"budget", "staged_items"}, []string{"task_id", "row_no", "code", "name", "parent_code"},
 			pgx.CopyFromSlice(len(batch.Rows), func(i int) ([]any, error) {
 				it := batch.Rows[i]
-				return []any{run.ID, batch.Number(i), it.Code, it.Name, nullIfEmpty(it.ParentCode)}, nil
+				return []any{run.ID, batch.RowNumber(i), it.Code, it.Name, nullIfEmpty(it.ParentCode)}, nil
 			}))
 		return err
 	},

@@ -108,7 +108,7 @@ func budget(g *gate) tasks.Service {
 			Name: "lines.import", Title: text("Import budget lines", "Импорт статей бюджета"), Labels: labels, Roles: roles,
 			AllowDryRun: true,
 			Row: func(ctx context.Context, _ *tasks.Run[importParams], tx *tasks.Tx, l line) error {
-				if err := g.pass(ctx, tx.Row()); err != nil {
+				if err := g.pass(ctx, tx.RowNumber()); err != nil {
 					return err
 				}
 				return insertLine(ctx, tx, l)

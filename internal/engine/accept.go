@@ -13,6 +13,10 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
+// Nobody waits for an older launch. It may also be back because counting its rows
+// killed a worker, and only in the queue is that bounded.
+const inlineWithin = 8 * time.Second
+
 // Accept applies the center's unanswered commands for one task, in order. Small
 // work is started, and goes on after Accept returns.
 func (e *Engine) Accept(ctx context.Context, commands []wire.Command) error {
@@ -53,9 +57,16 @@ func (e *Engine) acceptCommand(ctx context.Context, command wire.Command) error 
 func (e *Engine) answerAlone(ctx context.Context, command wire.Command, refusal *tasks.Refusal) error {
 	answer := newAnswer(command)
 	answer.Refusal = refusal
+	event := &wire.Event{TaskID: command.TaskID, At: time.Now().UTC(), Answers: []wire.Answer{answer}}
+	if command.Launch != nil {
+		// The lowest number: it ends the task only where the center has heard nothing else.
+		task := e.newRun(command).Task
+		task.Status, task.FinishedAt, task.Expired = tasks.StatusFailed, event.At, true
+		task.Error = &tasks.Failure{Code: refusal.Code, Message: refusal.Message}
+		event.Task, event.Seq = &task, 1
+	}
 	defer e.EventAdded.Raise()
-	return runstore.AddEvent(ctx, e.Control, e.Service.Name,
-		&wire.Event{TaskID: command.TaskID, At: time.Now().UTC(), Answers: []wire.Answer{answer}})
+	return runstore.AddEvent(ctx, e.Control, e.Service.Name, event)
 }
 
 func (e *Engine) acceptLaunch(ctx context.Context, command wire.Command, cancelled bool) error {
@@ -69,10 +80,17 @@ func (e *Engine) acceptLaunch(ctx context.Context, command wire.Command, cancell
 	run, start, release := e.newRun(command), startHeld, func() {}
 	defer func() { release() }()
 	var err error
-	if !cancelled || e.definitions[run.Definition] != nil {
-		err = e.admit(ctx, e.Control, run)
+	if e.definitions[run.Definition] == nil {
+		start = startNever
+	} else if err = e.admit(ctx, e.Control, run); err != nil && cancelled && !isRefusal(err) {
+		// Its cancel must not wait behind a hook that keeps failing.
+		err = e.refuseForFault(ctx, run, err)
 	}
-	if err == nil && !cancelled {
+	switch {
+	case err != nil || cancelled:
+	case time.Since(command.RequestedAt) > inlineWithin:
+		start = startQueued
+	default:
 		start, release, err = e.chooseStart(ctx, run)
 	}
 	var ed *edit

@@ -14,6 +14,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/seam"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -61,6 +62,23 @@ func (e *Engine) admit(ctx context.Context, db runstore.RowQuerier, run *runstor
 	if refusal := params.Validate(def.entry.ParamsSchema, run.Params); refusal != nil {
 		return refusal
 	}
+	err := e.takeUniqueKey(ctx, def, run)
+	if err == nil && run.Link != nil {
+		err = e.checkLink(ctx, db, def, run)
+	}
+	if err != nil {
+		return err
+	}
+	refusal, err := e.authorize(ctx, tasks.AuthorizeRequest{Command: tasks.CommandLaunch, By: run.Actor, Task: run.Task})
+	if refusal != nil {
+		return refusal
+	}
+	return err
+}
+
+// takeUniqueKey runs the owner's code on the parameters. A panic there would come
+// again with each try, so it is a refusal too.
+func (e *Engine) takeUniqueKey(ctx context.Context, def *definition, run *runstore.Run) error {
 	err := recovering(func() error {
 		handlers, err := def.Bind(run.Task, nil)
 		if err != nil {
@@ -71,17 +89,15 @@ func (e *Engine) admit(ctx context.Context, db runstore.RowQuerier, run *runstor
 		}
 		return nil
 	})
-	if err == nil && run.Link != nil {
-		err = e.checkLink(ctx, db, def, run)
-	}
-	if err != nil {
-		return err
-	}
-	refusal, err := e.authorize(ctx, tasks.Request{Command: tasks.CommandLaunch, By: run.Actor, Task: run.Task})
-	if refusal != nil {
-		return refusal
+	if err != nil && !isRefusal(err) {
+		return e.refuseForFault(ctx, run, err)
 	}
 	return err
+}
+
+func (e *Engine) refuseForFault(ctx context.Context, run *runstore.Run, cause error) error {
+	e.newHost(run.Task).Logger().ErrorContext(ctx, "a launch is refused because the service's code failed on it", "error", cause)
+	return invalid("internal_error", seam.FaultyDefinition)
 }
 
 func paramsRefusal(err error) *tasks.Refusal {
@@ -116,36 +132,18 @@ func checkShape(def *definition, run *runstore.Run) *tasks.Refusal {
 
 func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
 
-func (e *Engine) checkLink(ctx context.Context, db runstore.RowQuerier, def *definition, run *runstore.Run) error {
-	earlier, err := e.find(ctx, db, run.Link.TaskID, run.Actor)
-	kind := run.Link.Kind
-	if errors.Is(err, tasks.ErrNotFound) && kind == tasks.LinkCorrection {
-		// A correction needs nothing of the earlier task, which may have expired.
-		return nil
-	}
-	switch {
-	case err != nil:
-		return err
-	case earlier.Definition != run.Definition:
-		return invalid("invalid_link", linkToOther)
-	case kind == tasks.LinkCorrection:
-		return nil
-	case earlier.Expired:
-		return conflict("expired", expiredTask.With(statusNames[earlier.Status]))
-	case kind == tasks.LinkForReal && earlier.Options.DryRun:
-		return nil
-	case kind != tasks.LinkRepair:
-		return invalid("invalid_link", notADryRun)
-	case !earlier.Status.Ended() || earlier.Progress.Rejected == 0 || earlier.Options.DryRun || def.Import.Atomic:
-		return conflict("nothing_to_repair", nothingToRepair)
-	}
-	return nil
-}
-
 // insert stores a launch, refused or not, with the event that answers it. Its
 // error is a *tasks.Refusal where the unique key is taken, and errNoChange where
 // the id is.
 func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (*edit, error) {
+	// The insert may wait for a key that an open transaction holds. Only a few
+	// may do so on our own connections, which leases need.
+	if db == runstore.RowQuerier(e.Control) && (run.UniqueKey != "" || run.RepairOf != "") {
+		if err := e.keyWaits.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer e.keyWaits.Release(1)
+	}
 	for {
 		ed := e.newEdit(run.Clone())
 		ed.logState(slog.LevelInfo, launchedBy.With(cmp.Or(run.Actor.Name, run.Actor.ID)))
@@ -155,6 +153,8 @@ func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runsto
 			ed.fail(&tasks.Failure{Code: run.Refused.Code, Message: run.Refused.Message})
 		case start == startQueued:
 			ed.requeue(0)
+		case start == startNever:
+			ed.Place = runstore.Park
 		default:
 			// The queue takes over if this process dies before it gets to the task.
 			ed.requeue(2 * ControlTimeout)
@@ -175,6 +175,9 @@ func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runsto
 		}
 		if err != nil {
 			return nil, err
+		}
+		if run.RepairOf != "" {
+			return nil, conflict("repair_unfinished", repairUnfinished)
 		}
 	}
 }

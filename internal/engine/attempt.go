@@ -153,7 +153,9 @@ func (a *attempt) takeClaim(ctx context.Context, run *runstore.Run) (err error) 
 			return errNoChange
 		}
 		ed.Epoch++
-		ed.Held, ed.Place, ed.Delay, ed.Progressed = true, runstore.Hold, a.engine.Config.Lease, true
+		ed.Held, ed.Place, ed.Delay = true, runstore.Hold, a.engine.Config.Lease
+		// A task that goes round in an outage has to show as stalled.
+		ed.Progressed = ed.Outages == 0
 		if ed.Status == tasks.StatusPending {
 			ed.become(tasks.StatusRunning, slog.LevelInfo, started)
 		}
@@ -186,6 +188,13 @@ func (e *Engine) track(a *attempt) (untrack func()) {
 		delete(e.attempts, a.claim)
 		e.Metrics.running.Dec()
 	}
+}
+
+// lastRun is the run as last saved. It must not be changed.
+func (a *attempt) lastRun() *runstore.Run {
+	a.saving.Lock()
+	defer a.saving.Unlock()
+	return a.run
 }
 
 // drain asks for the task back, unless stopping would fail it.

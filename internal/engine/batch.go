@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/seam"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -13,8 +15,9 @@ const (
 	openChunk = `SET CONSTRAINTS ALL DEFERRED; SAVEPOINT tasks_chunk`
 	// Deferred constraints are checked chunk by chunk, while the savepoint can
 	// still undo the row that breaks one.
-	keepChunk = `SET CONSTRAINTS ALL IMMEDIATE; RELEASE tasks_chunk; ` + openChunk
-	undoChunk = `ROLLBACK TO tasks_chunk`
+	keepChunk     = `SET CONSTRAINTS ALL IMMEDIATE; RELEASE tasks_chunk; ` + openChunk
+	checkDeferred = `SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED`
+	undoChunk     = `ROLLBACK TO tasks_chunk`
 )
 
 // batch applies units of a block in one transaction, a chunk at a time. A chunk
@@ -37,6 +40,8 @@ type batch struct {
 	verdict *verdict
 	// stopAt is the unit after the one that passes max_errors, or 0.
 	stopAt int
+	// snooze is what the handler asked for, once the units before it are committed.
+	snooze error
 }
 
 type verdict struct {
@@ -59,7 +64,7 @@ func (b *batch) apply(ctx context.Context) error {
 	if err := b.tx.exec(ctx, openChunk); err != nil {
 		return err
 	}
-	for first := b.next; b.next < b.block.size() && (b.next == first || b.hasRoom()); {
+	for first := b.next; b.next < b.block.size() && b.snooze == nil && (b.next == first || b.hasRoom()); {
 		if v := b.verdict; v != nil && v.unit == b.next {
 			b.rejected = append(b.rejected, v.rejected...)
 			b.next, b.verdict, b.suspectEnd = b.next+1, nil, 0
@@ -115,6 +120,10 @@ func (b *batch) try(ctx context.Context, end int) error {
 		return nil
 	}
 
+	if _, snoozed := errors.AsType[seam.SnoozeError](result.err); snoozed && b.kept > 0 {
+		b.tx.effects, b.snooze = before, result.err
+		return b.tx.exec(ctx, undoChunk)
+	}
 	alone := result.end-b.next == 1
 	// ON CONFLICT DO UPDATE refuses two rows with one key, each of which is fine alone.
 	clash := !alone && hasState(result.err, "21000")
@@ -154,8 +163,7 @@ func (b *batch) gather(result chunk) (rejected []tasks.RowError, stopAt int) {
 
 func (b *batch) handle(ctx context.Context, end int) chunk {
 	if b.lane.def.Import.Batched {
-		refused, err := b.call(ctx, b.next, end)
-		return chunk{end: end, refused: refused, err: err}
+		return b.handleAtOnce(ctx, end)
 	}
 	result := chunk{end: b.next, refused: map[int][]tasks.RowError{}}
 	for u := b.next; u < end && (u == b.next || (time.Now().Before(b.deadline) && b.lane.soon.Err() == nil)); u++ {
@@ -165,6 +173,9 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 		b.tx.used = b.tx.sql != nil
 		refused, err := b.call(ctx, u, u+1)
 		rejected := refused[u]
+		if err == nil && rejected == nil && b.tx.used && b.lane.checkEachUnit {
+			err = b.tx.exec(ctx, checkDeferred)
+		}
 		switch {
 		case err == nil && rejected == nil:
 			continue
@@ -184,6 +195,17 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 	return result
 }
 
+func (b *batch) handleAtOnce(ctx context.Context, end int) chunk {
+	refused, err := b.call(ctx, b.next, end)
+	for _, u := range slices.Sorted(maps.Keys(refused)) {
+		// The handler may have written the rows that it did not reject itself.
+		if slices.ContainsFunc(refused[u], func(row tasks.RowError) bool { return row.Code == codeGroupRejected }) {
+			return chunk{end: end, culprit: &verdict{u, refused[u]}, err: &tasks.Rejection{}}
+		}
+	}
+	return chunk{end: end, refused: refused, err: err}
+}
+
 // call hands the sound rows of units from..to to the handler, and returns the
 // units that it refused through its tasks.Batch.
 func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowError, error) {
@@ -193,6 +215,7 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 		return nil, nil //nolint:nilnil // None refused.
 	}
 	b.tx.row = view.Number(0)
+	block.handOut(view.first, view.end, b.lane.decoder)
 	err := b.tx.call(func() error { return b.lane.handlers.Apply(ctx, b.tx.public, block.rows, view.first, view.end, view) })
 	if err != nil || view.reasons == nil {
 		return nil, err

@@ -25,6 +25,8 @@ type block struct {
 	// one's place in records.
 	rows     any
 	recordOf []int
+	// handedOut is past the last row that a handler has had, and may have changed.
+	handedOut int
 	// units has one more entry than the block has units, which marks the end.
 	units []unit
 	// after is where the next block starts, unless this is the last.
@@ -43,6 +45,17 @@ func (b *block) size() int { return len(b.units) - 1 }
 
 func (b *block) recordsOf(unit int) []sheet.Record {
 	return b.records[b.units[unit].record:b.units[unit+1].record]
+}
+
+// handOut makes rows from..to fit to give to a handler, by decoding afresh those
+// that one has had before.
+func (b *block) handOut(from, to int, decoder *sheet.Decoder) {
+	for i := from; i < min(to, b.handedOut); i++ {
+		row := reflect.ValueOf(b.rows).Index(i)
+		row.SetZero()
+		decoder.Decode(&b.records[b.recordOf[i]], row)
+	}
+	b.handedOut = max(b.handedOut, to)
 }
 
 // blockReader cuts one range of a file into blocks.
@@ -134,7 +147,7 @@ func rejectWhole(records []sheet.Record, faults []tasks.RowError) []tasks.RowErr
 	}
 	all := make([]tasks.RowError, len(records))
 	for i := range records {
-		all[i] = tasks.RowError{Row: records[i].Row, Code: "group_rejected", Message: groupRejected}
+		all[i] = tasks.RowError{Row: records[i].Row, Code: codeGroupRejected, Message: groupRejected}
 		if len(faults) > 0 && faults[0].Row == records[i].Row {
 			all[i], faults = faults[0], faults[1:]
 		}

@@ -83,7 +83,7 @@ func (e *Engine) Command(ctx context.Context, command wire.Command) (tasks.Task,
 
 func (e *Engine) command(ctx context.Context, run *runstore.Run, command wire.Command) (tasks.Task, error) {
 	answer := newAnswer(command)
-	refusal, err := e.authorize(ctx, tasks.Request{Command: command.Command, By: command.By, Task: run.Task})
+	refusal, err := e.authorize(ctx, tasks.AuthorizeRequest{Command: command.Command, By: command.By, Task: run.Task})
 	if err != nil {
 		return tasks.Task{}, err
 	}
@@ -167,7 +167,7 @@ func (ed *edit) retry() {
 		ed.Forgiven = ed.Progress.Rejected
 	}
 	ed.Error, ed.ResultFile, ed.FinishedAt = nil, nil, time.Time{}
-	ed.Failures, ed.Crashes, ed.TimeHeld = 0, 0, 0
+	ed.Failures, ed.Crashes, ed.Outages, ed.TimeHeld = 0, 0, 0, 0
 	ed.requeue(0)
 }
 
@@ -202,7 +202,7 @@ func newAnswer(command wire.Command) wire.Answer {
 }
 
 // authorize asks the owner's hook.
-func (e *Engine) authorize(ctx context.Context, request tasks.Request) (*tasks.Refusal, error) {
+func (e *Engine) authorize(ctx context.Context, request tasks.AuthorizeRequest) (*tasks.Refusal, error) {
 	if e.Service.Authorize == nil {
 		return nil, nil //nolint:nilnil // No refusal and no error is a yes.
 	}
@@ -228,11 +228,7 @@ func (e *Engine) keyTaken(ctx context.Context, db runstore.RowQuerier, run *runs
 	if err != nil {
 		return nil, err
 	}
-	refusal := conflict("unique_key_taken", keyIsTaken)
-	if by.CanSee(holder.Actor) {
-		refusal.OtherTaskID = holderID
-	}
-	return refusal, nil
+	return blockedBy(holder, by, conflict("unique_key_taken", keyIsTaken)), nil
 }
 
 func conflict(code string, message tasks.Text) *tasks.Refusal {

@@ -166,7 +166,7 @@ func TestALaunchOfAnUnknownDefinitionWaitsUnlessCancelled(t *testing.T) {
 
 func TestAuthorizeIsAskedWithTheRequester(t *testing.T) {
 	def := process{Name: "work", Run: func(context.Context, *run) (any, error) { return nil, nil }}
-	r := newRig(t, tasks.Config{}, tasks.Service{Definitions: []tasks.Definition{def}, Authorize: func(_ context.Context, request tasks.Request) error {
+	r := newRig(t, tasks.Config{}, tasks.Service{Definitions: []tasks.Definition{def}, Authorize: func(_ context.Context, request tasks.AuthorizeRequest) error {
 		if request.By.ID == "boris" || (request.Command == tasks.CommandCancel && request.By.ID == request.Task.Actor.ID) {
 			return tasks.Forbid("not %s", request.By.ID)
 		}

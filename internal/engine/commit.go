@@ -120,7 +120,7 @@ func (a *attempt) record(ctx context.Context, tx *transaction, caused effects, s
 		ed.CheckpointNo++
 		ed.Checkpointed, ed.Progressed = true, true
 		if durable {
-			ed.Failures, ed.Crashes = 0, 0
+			ed.Failures, ed.Crashes, ed.Outages = 0, 0, 0
 		}
 		ed.countRows(step, late)
 		return ed.addCounts(caused.counts)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
@@ -44,6 +45,7 @@ type Engine struct {
 	work        *pgxpool.Pool
 	files       blob.Store
 	inlineSlots chan struct{}
+	keyWaits    *semaphore.Weighted
 	// suspectSlot is held by the one task here that may be killing its workers.
 	suspectSlot chan struct{}
 	shares      atomic.Pointer[[]runstore.Share]
@@ -77,6 +79,7 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Engi
 		EventAdded: loop.NewSignal(), BacklogChanged: loop.NewSignal(), TaskEnded: loop.NewSignal(), watchNow: loop.NewSignal(),
 		definitions: definitions, attempts: map[runstore.Claim]*attempt{},
 		inlineSlots: make(chan struct{}, config.InlineConcurrency), suspectSlot: make(chan struct{}, 1),
+		keyWaits: semaphore.NewWeighted(controlConns / 2),
 	}
 	if e.expireAt, err = parseExpireAt(config.ExpireAt); err != nil {
 		return nil, err

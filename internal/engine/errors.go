@@ -33,7 +33,20 @@ const (
 	errOutage interruption = "a server is out of reach"
 )
 
-const codeTooManyErrors = "too_many_errors"
+const (
+	codeTooManyErrors = "too_many_errors"
+	codeGroupRejected = "group_rejected"
+)
+
+// cutError is a handler's error on a connection that has closed, where the error
+// itself does not say why. It counts as an outage until that gets hard to believe.
+type cutError struct{ handlers error }
+
+func (c cutError) Error() string {
+	return fmt.Sprint("the connection closed under a handler, which returned: ", c.handlers)
+}
+
+func (cutError) Unwrap() error { return errOutage }
 
 func isInterruption(err error) bool {
 	_, interrupted := errors.AsType[interruption](err)

@@ -96,7 +96,7 @@ func (x *exporter) layOut(ctx context.Context, tx *transaction) (layout *sheet.L
 			}
 			extra = seam.As[[]tasks.Column](erased)
 		}
-		if count := x.handlers.Count; count != nil {
+		if count := x.handlers.Total; count != nil {
 			total, err = count(ctx, tx.public)
 		}
 		return err

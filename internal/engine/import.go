@@ -51,8 +51,8 @@ func (a *attempt) planImport(ctx context.Context) error {
 			return err
 		}
 		total = planned.Plan.Rows
-		if link := a.task.Link; link != nil && link.Kind == tasks.LinkRepair {
-			planned.OnlyKey, total, err = a.storeRowSet(ctx, link.TaskID)
+		if repairOf := a.lastRun().RepairOf; repairOf != "" {
+			planned.OnlyKey, total, err = a.storeRowSet(ctx, repairOf)
 		}
 		return err
 	})
@@ -163,11 +163,7 @@ func (a *attempt) importRows(ctx context.Context) error {
 	return lanes.Wait()
 }
 
-func (a *attempt) progress() tasks.Progress {
-	a.saving.Lock()
-	defer a.saving.Unlock()
-	return a.run.Progress
-}
+func (a *attempt) progress() tasks.Progress { return a.lastRun().Progress }
 
 // noLimit is an allowance that no file uses up.
 const noLimit = 1 << 62
@@ -179,9 +175,8 @@ func (a *attempt) errorAllowance() (int64, error) {
 	if limit == nil {
 		return noLimit, nil
 	}
-	a.saving.Lock()
-	defer a.saving.Unlock()
-	left := *limit - (a.run.Progress.Rejected - a.run.Forgiven)
+	run := a.lastRun()
+	left := *limit - (run.Progress.Rejected - run.Forgiven)
 	if left < 0 {
 		return 0, &tasks.Failure{Code: codeTooManyErrors, Message: tooManyErrors.With(*limit)}
 	}

@@ -19,6 +19,8 @@ const (
 	startInline
 	// startHeld keeps the task out of the queue for the command that follows.
 	startHeld
+	// startNever is for a launch that nobody could check, and that is to be cancelled.
+	startNever
 )
 
 // A file this large is not small work, however few its rows.
@@ -30,7 +32,7 @@ func (e *Engine) chooseStart(ctx context.Context, run *runstore.Run) (start star
 	def, release := e.definitions[run.Definition], func() {}
 	// Caps are kept by the dispatcher, so a capped task has to pass through it.
 	capped := def.policy.MaxRunning > 0 || def.policy.MaxRunningPerTenant > 0
-	if def.Process != nil || capped || (run.Source != nil && run.Source.Size > maxInlineBytes) {
+	if def.Process != nil || capped || e.isDraining() || (run.Source != nil && run.Source.Size > maxInlineBytes) {
 		return startQueued, release, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, e.Config.InlineCountTime)

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -18,6 +20,9 @@ type lane struct {
 	index   int
 	decoder *sheet.Decoder
 	window  window
+	// checkEachUnit checks deferred constraints after each row or group, so that
+	// the outcome does not depend on which others share its chunk.
+	checkEachUnit bool
 }
 
 func (a *attempt) runLane(ctx context.Context, at checkpoint, index int, only rowSet) error {
@@ -25,6 +30,15 @@ func (a *attempt) runLane(ctx context.Context, at checkpoint, index int, only ro
 	var err error
 	if l.decoder, err = a.def.binding.Decoder(at.Plan); err != nil {
 		return definitionChanged(err)
+	}
+	if !a.def.Import.Batched {
+		if l.checkEachUnit, err = runstore.HasDeferrable(ctx, a.engine.Control); err != nil {
+			return outage(err)
+		}
+		if a.lastRun().Snoozed {
+			// A snooze undoes its chunk, which under a quota might never get through.
+			l.window.size, l.window.most = 1, 1
+		}
 	}
 	reading, stop := context.WithCancel(ctx)
 	blocks := make(chan *block)
@@ -84,21 +98,22 @@ func (l *lane) applyBlock(ctx context.Context, b *block) error {
 			return err
 		}
 		var to int
+		var snooze error
 		err = l.transact(ctx, func(ctx context.Context, tx *transaction) (step advance, err error) {
 			began := time.Now()
 			batch := &batch{lane: l, tx: tx, block: b, next: from, allowance: allowance, deadline: began.Add(l.engine.Config.BatchTime)}
 			if err := batch.apply(ctx); err != nil {
 				return step, err
 			}
-			to = batch.next
+			to, snooze = batch.next, batch.snooze
 			return l.advanceTo(b, from, to, batch.rejected, began), nil
 		})
 		if err != nil {
 			return err
 		}
 		from = to
-		if _, err := l.errorAllowance(); err != nil {
-			return err
+		if _, err := l.errorAllowance(); err != nil || snooze != nil {
+			return cmp.Or(err, snooze)
 		}
 		if from < b.size() || !b.last {
 			if err := l.mayGoOn(); err != nil {

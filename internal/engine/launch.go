@@ -41,7 +41,7 @@ func (e *Engine) Launch(ctx context.Context, actor tasks.Actor, launch tasks.Lau
 	case launch.IdempotencyKey == "":
 		ed, err = e.insert(ctx, e.Control, run, start)
 	default:
-		err = runstore.InShortTx(ctx, e.Control, func(tx pgx.Tx) (err error) {
+		err = runstore.InShortTx(ctx, e.work, func(tx pgx.Tx) (err error) {
 			ed, earlier, err = e.insertOnce(ctx, tx, run, launch.IdempotencyKey, start)
 			return err
 		})

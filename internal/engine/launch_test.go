@@ -59,7 +59,6 @@ func TestBadLaunchesNameTheCauseAndLeaveNothing(t *testing.T) {
 	def := tasks.Import[number, picky]{Name: "rows", Row: func(context.Context, *tasks.Run[picky], *tasks.Tx, number) error { return nil }}
 	r := newRig(t, tasks.Config{FileLimits: tasks.FileLimits{MaxFileBytes: 1000}, InlineCountTime: engine.ControlTimeout * 10},
 		tasks.Service{Definitions: []tasks.Definition{def}})
-	text := func(content string) tasks.File { return tasks.File{Name: "f.csv", Body: strings.NewReader(content)} }
 	dry := def.With(picky{}, upTo(1))
 	dry.Options.DryRun = true
 	for cause, launch := range map[string]tasks.Launch{

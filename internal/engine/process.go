@@ -47,10 +47,7 @@ func (a *attempt) runProcess(ctx context.Context) (result outcome, err error) {
 			return result, err
 		}
 	}
-	a.saving.Lock()
-	draft := a.run.Draft
-	a.saving.Unlock()
-	if draft != nil {
+	if draft := a.lastRun().Draft; draft != nil {
 		result.file, err = a.engine.putResult(ctx, a.task, draft.Name, func(w io.Writer) error { return a.engine.copyFile(ctx, w, draft.Key) })
 	}
 	return result, err

@@ -23,13 +23,23 @@ func isRowFault(err error) bool {
 		return false
 	}
 	_, rejects := errors.AsType[*tasks.Rejection](err)
-	return rejects || hasState(err, "22", "23")
+	return rejects || hasState(err, "22", "23") || overflowsIndex(err)
 }
 
-func asRejection(reason error) tasks.Rejection {
+// overflowsIndex finds the one error outside those classes that a single value
+// causes: a key too long for its index.
+func overflowsIndex(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == "54000" && (pgErr.Routine == "_bt_check_third_page" || strings.HasPrefix(pgErr.Routine, "index_form_tuple"))
+}
+
+// word turns any reason for rejecting a row into what its user reads.
+func (d *definition) word(reason error) tasks.Rejection {
 	rejection := tasks.Rejection{Message: rowRejected}
 	if given, ok := errors.AsType[*tasks.Rejection](reason); ok {
 		rejection = *given
+	} else if violation, ok := errors.AsType[*pgconn.PgError](reason); ok && d != nil && d.Import != nil {
+		rejection = *d.wordViolation(violation)
 	} else if reason != nil {
 		rejection.Message = tasks.Text{"en": reason.Error()}
 	}
@@ -41,11 +51,7 @@ func asRejection(reason error) tasks.Rejection {
 }
 
 func (l *lane) explain(record *sheet.Record, reason error) tasks.RowError {
-	_, worded := errors.AsType[*tasks.Rejection](reason)
-	if violation, ok := errors.AsType[*pgconn.PgError](reason); ok && !worded {
-		reason = l.def.wordViolation(violation)
-	}
-	rejection := asRejection(reason)
+	rejection := l.def.word(reason)
 	return l.decoder.Explain(record, rejection.Column, rejection.Code, rejection.Message)
 }
 
@@ -62,7 +68,7 @@ func (d *definition) wordViolation(violation *pgconn.PgError) *tasks.Rejection {
 		rejection.Code, rejection.Message = "required", valueRequired
 	case "23514":
 		rejection.Code, rejection.Message = "check_failed", checkFailed.With(violation.ConstraintName)
-	case "22001":
+	case "22001", "54000":
 		rejection.Code, rejection.Message = "too_long", valueTooLong
 	case "22003", "22008":
 		rejection.Code, rejection.Message = "out_of_range", valueOutOfRange

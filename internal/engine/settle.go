@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +14,10 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const outageDelay = time.Second
+const (
+	outageDelay  = time.Second
+	believedCuts = 3
+)
 
 // outcome is what a task leaves behind.
 type outcome struct {
@@ -113,6 +117,10 @@ func (ed *edit) complete(result json.RawMessage) {
 // stop decides what becomes of a task whose attempt ended in an error, and
 // returns a word for it.
 func (ed *edit) stop(cause error, attempts int) string {
+	if cut, ok := errors.AsType[cutError](cause); ok && ed.Outages >= believedCuts {
+		// Each claim reached Postgres, so the handler must be cutting it itself.
+		cause = cmp.Or(cut.handlers, errors.New(cut.Error()))
+	}
 	snooze, snoozed := errors.AsType[seam.SnoozeError](cause)
 	blameless := isInterruption(cause) || isOutage(cause) || isCollision(cause)
 	failure := permanent(cause)
@@ -122,11 +130,15 @@ func (ed *edit) stop(cause error, attempts int) string {
 		return "interrupted"
 	case failure != nil:
 	case snoozed:
+		ed.Snoozed = true
 		ed.requeue(max(snooze.Delay, 0))
 		return "snoozed"
 	case ed.AtMostOnce && blameless:
 		failure = outcomeUnknown()
 	case isOutage(cause) || isCollision(cause):
+		if ed.Outages++; ed.Outages == 1 && isOutage(cause) {
+			ed.log(slog.LevelWarn, waitsForServer)
+		}
 		ed.requeue(outageDelay)
 		return "outage"
 	case errors.Is(cause, errYielded):

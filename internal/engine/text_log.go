@@ -41,6 +41,11 @@ var (
 		"es": "El servidor que la ejecutaba dejó de responder. La tarea continúa desde su último avance.",
 		"ru": "Обработчик перестал отвечать. Задача продолжится с сохранённого места.",
 	}
+	waitsForServer = tasks.Text{
+		"en": "The database or the file store is out of reach. The task goes on when it is back.",
+		"es": "La base de datos o el almacén de archivos no responde. La tarea continuará cuando vuelva.",
+		"ru": "База данных или хранилище файлов недоступны. Задача продолжится, когда связь восстановится.",
+	}
 	logCut = tasks.Text{
 		"en": "The log is cut after %d lines. Changes of state are still added.",
 		"es": "El registro se corta tras %d líneas. Los cambios de estado se siguen añadiendo.",

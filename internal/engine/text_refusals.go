@@ -149,18 +149,23 @@ var (
 		"ru": "Для этой задачи пробный запуск недоступен.",
 	}
 	linkToOther = tasks.Text{
-		"en": "The linked task is of another definition.",
-		"es": "La tarea enlazada es de otra definición.",
-		"ru": "Связанная задача относится к другому определению.",
+		"en": "The linked task is of another definition or company.",
+		"es": "La tarea enlazada es de otra definición u otra empresa.",
+		"ru": "Связанная задача относится к другому определению или другой компании.",
 	}
 	notADryRun = tasks.Text{
-		"en": "Only a dry run can be imported for real.",
-		"es": "Solo una simulación se puede importar de verdad.",
-		"ru": "По-настоящему импортировать можно только после пробного запуска.",
+		"en": "Only a completed dry run can be imported for real.",
+		"es": "Solo una simulación completada se puede importar de verdad.",
+		"ru": "По-настоящему импортировать можно только после завершённого пробного запуска.",
+	}
+	repairUnfinished = tasks.Text{
+		"en": "Another task is already trying these rows again. Wait for it or, if it failed, retry it.",
+		"es": "Otra tarea ya está reintentando estas filas. Espere a que termine o, si falló, reinténtela.",
+		"ru": "Эти строки уже повторяет другая задача. Дождитесь её или, если был сбой, повторите её.",
 	}
 	nothingToRepair = tasks.Text{
-		"en": "Rejected rows can be tried again only for an import that has ended and has kept its other rows.",
-		"es": "Las filas rechazadas solo se pueden reintentar en una importación que terminó y conservó sus demás filas.",
-		"ru": "Повторить отклонённые строки можно только для завершённого импорта, сохранившего остальные строки.",
+		"en": "Rejected rows can be tried again only for an import that has ended, has kept its other rows, and still has rows that no repair took.",
+		"es": "Las filas rechazadas solo se pueden reintentar en una importación que terminó, conservó sus demás filas y aún tiene filas sin reparar.",
+		"ru": "Повторить отклонённые строки можно только для завершённого импорта, сохранившего остальные строки, и только те, что ещё не приняты.",
 	}
 )

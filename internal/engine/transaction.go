@@ -95,11 +95,12 @@ func (tx *transaction) call(handler func() error) error {
 	err := recovering(handler)
 	conn := tx.conn().PgConn()
 	switch {
-	case conn.IsClosed() && !isContextError(err):
-		// Not wrapped: whatever the handler made of it, it is not about its rows.
-		return fmt.Errorf("%w: %v", errOutage, err) //nolint:errorlint // See above.
-	case conn.IsClosed():
+	case conn.IsClosed() && isContextError(err):
 		// The handler's own deadline cut the connection.
+	case conn.IsClosed() && isOutage(outage(err)):
+		return outage(err)
+	case conn.IsClosed():
+		return cutError{err}
 	case conn.TxStatus() == 'I':
 		return fault("transaction_ended", errors.New("a handler ran COMMIT or ROLLBACK; only the library may end its transaction"))
 	case err == nil && conn.IsBusy():
@@ -173,7 +174,7 @@ func (tx *transaction) Launch(ctx context.Context, launch any) (string, error) {
 func (tx *transaction) Row() int64 { return tx.row }
 
 func (tx *transaction) RejectRow(row int64, reason error) {
-	rejection := asRejection(reason)
+	rejection := tx.engine.definitions[tx.task.Definition].word(reason)
 	tx.rejectedLate = append(tx.rejectedLate,
 		tasks.RowError{Row: row, Column: rejection.Column, Code: rejection.Code, Message: bounded(rejection.Message)})
 }

@@ -25,6 +25,9 @@ type Run struct {
 	Pausable    bool          `json:"pausable,omitempty"`
 	AtMostOnce  bool          `json:"at_most_once,omitempty"`
 	Retention   time.Duration `json:"retention_ns"`
+	// RepairOf is the import whose rejected rows a repair takes: the linked one,
+	// or the last of its earlier repairs.
+	RepairOf string `json:"repair_of,omitempty"`
 	// Refused is why the launch was turned down.
 	Refused *tasks.Refusal `json:"refused,omitempty"`
 
@@ -39,13 +42,16 @@ type Run struct {
 	CheckpointNo int64 `json:"checkpoint_no,omitempty"`
 	// Provisional says that the counters are of a transaction still open.
 	Provisional bool `json:"provisional,omitempty"`
-	// Failures and Crashes count since the last checkpoint.
+	// Failures, Crashes and Outages count since the last checkpoint.
+	Outages  int `json:"outages,omitempty"`
 	Failures int `json:"failures,omitempty"`
 	Crashes  int `json:"crashes,omitempty"`
 	// TimeHeld counts against the timeout.
 	TimeHeld time.Duration `json:"time_held_ns,omitempty"`
 	// Forgiven is the number of rejected rows that a retry set aside.
 	Forgiven int64 `json:"forgiven,omitempty"`
+	// Snoozed is set once a handler has snoozed.
+	Snoozed bool `json:"snoozed,omitempty"`
 	// NoCancel is set past the point of no return.
 	NoCancel bool `json:"no_cancel,omitempty"`
 	// Request is the pause or cancel that the holder has yet to obey.
@@ -99,6 +105,12 @@ func KeyHolder(ctx context.Context, db RowQuerier, run *Run) (id string, err err
 		SELECT coalesce((SELECT id::text FROM tasks.runs
 			WHERE service = $1 AND tenant = $2 AND unique_key = $3 AND status IN ('PENDING', 'RUNNING', 'PAUSED')), '')`,
 		run.Service, run.Actor.Tenant, run.UniqueKey).Scan(&id)
+	return id, err
+}
+
+// RepairID returns the id of the task that takes an import's rejected rows, or "".
+func RepairID(ctx context.Context, db RowQuerier, importID string) (id string, err error) {
+	err = db.QueryRow(ctx, `SELECT coalesce((SELECT id::text FROM tasks.runs WHERE repair_of = $1), '')`, importID).Scan(&id)
 	return id, err
 }
 

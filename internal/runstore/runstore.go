@@ -62,6 +62,12 @@ func Exists(ctx context.Context, db DB) (exists bool, err error) {
 	return exists, err
 }
 
+// HasDeferrable reports whether any constraint in the database can be deferred.
+func HasDeferrable(ctx context.Context, db DB) (has bool, err error) {
+	err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_trigger WHERE tgdeferrable)`).Scan(&has)
+	return has, err
+}
+
 // InShortTx runs work in a transaction that the server ends if this process
 // freezes, so that its locks cannot stall the service.
 func InShortTx(ctx context.Context, pool interface {

@@ -48,7 +48,7 @@ type Change struct {
 }
 
 // Insert stores a new run with its first event, in one statement. It reports
-// false where the id or the unique key is taken, and leaves a surrounding
+// false where the id, the unique key or a repair's rows are taken, and leaves a surrounding
 // transaction usable.
 func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, error) {
 	state, err := wire.Encode(run)
@@ -61,12 +61,12 @@ func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, 
 	}
 	args := arguments{
 		run.ID, run.Service, run.Definition, run.Actor.Tenant, string(run.Status), run.UniqueKey, sourceKey, string(state),
-		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(),
+		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(),
 	}
 	inserted, err := write(ctx, db, run, change, args, `
-		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at)
+		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of)
 		VALUES ($1, $2, $3, $4, $5, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
-			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11)
+			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid)
 		ON CONFLICT DO NOTHING`)
 	run.Version = 1
 	return inserted, err
@@ -97,6 +97,9 @@ func Save(ctx context.Context, db RowQuerier, run *Run, change Change) error {
 	if change.Checkpointed {
 		sql.WriteString(", checkpoint = " + args.add(string(run.Checkpoint)) + "::text::json")
 	}
+	if run.RepairOf != "" && run.rowsTaken() == "" {
+		sql.WriteString(", repair_of = NULL")
+	}
 	if change.Progressed {
 		sql.WriteString(", progress_at = clock_timestamp()")
 	}
@@ -117,6 +120,14 @@ func Save(ctx context.Context, db RowQuerier, run *Run, change Change) error {
 	}
 	run.Version++
 	return nil
+}
+
+// rowsTaken is RepairOf, unless the run leaves those rows to another repair.
+func (r *Run) rowsTaken() string {
+	if r.Options.DryRun || r.Refused != nil || (r.Status == tasks.StatusCancelled && r.Progress.Processed() == 0) {
+		return ""
+	}
+	return r.RepairOf
 }
 
 // expiresAt stays set on an expired run, until it is deleted.

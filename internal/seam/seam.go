@@ -88,7 +88,7 @@ type Handlers struct {
 	// Apply hands rows[from:to] to the import's handler; rows is a []Row.
 	Apply func(ctx context.Context, tx, rows any, from, to int, batch Batch) error
 
-	Count   func(ctx context.Context, tx any) (int64, error)
+	Total   func(ctx context.Context, tx any) (int64, error)
 	Columns func(ctx context.Context, tx any) (any, error) // a []tasks.Column
 	// Page returns a []Row and the cursor of its last row.
 	Page func(ctx context.Context, tx any, after json.RawMessage, limit int) (any, json.RawMessage, error)

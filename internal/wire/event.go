@@ -52,7 +52,7 @@ type Event struct {
 	Seq int64     `json:"seq"`
 	At  time.Time `json:"at"`
 	// Task is the whole visible state. It is nil, and Seq is 0, where the event
-	// only answers a command for a task that the owner does not have.
+	// only answers a later command for a task that the owner does not have.
 	Task *tasks.Task `json:"task,omitempty"`
 	// RowsSince voids the batches and errors of events numbered below it, as
 	// when an atomic import starts over. It is part of the state.

@@ -14,6 +14,8 @@ CREATE TABLE tasks.runs (
     epoch         bigint NOT NULL DEFAULT 0,
     unique_key    text,
     source_key    text,
+    -- The import whose rejected rows this one takes. Only one may.
+    repair_of     uuid,
     state         json NOT NULL,
     checkpoint    json,
     -- Set while a worker holds the task.
@@ -31,6 +33,7 @@ CREATE TABLE tasks.runs (
 
 CREATE UNIQUE INDEX runs_unique_key ON tasks.runs (service, tenant, unique_key)
     WHERE unique_key IS NOT NULL AND status IN ('PENDING', 'RUNNING', 'PAUSED');
+CREATE UNIQUE INDEX runs_repair ON tasks.runs (repair_of) WHERE repair_of IS NOT NULL;
 CREATE INDEX runs_backlog ON tasks.runs (service, tenant, definition, ready_at)
     WHERE ready_at IS NOT NULL AND dispatched_at IS NULL;
 CREATE INDEX runs_in_flight ON tasks.runs (service)

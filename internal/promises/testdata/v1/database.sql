@@ -231,6 +231,7 @@ CREATE TABLE tasks.runs (
     epoch bigint DEFAULT 0 NOT NULL,
     unique_key text,
     source_key text,
+    repair_of uuid,
     state json NOT NULL,
     checkpoint json,
     lease_until timestamp with time zone,
@@ -251,71 +252,94 @@ CREATE TABLE tasks.tombstones (
     id uuid NOT NULL
 );
 COPY center.commands (task_id, id, "position", requested_at, answered_at, due_at, attempts, inline, service, command, by_id, by_name, entry_id, request, refusal) FROM stdin;
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	1	2026-12-25 16:49:18.048744+00	2026-12-25 16:49:18.166468+00	\N	1	f	archive	launch	clerk		1798217358145-0	\N	\N
-01a2ae1b-6091-7516-b394-28fe3c0eada8	01a2ae1b-6091-7516-b394-28fe3c0eada8	9	2026-12-25 16:49:19.505334+00	2026-12-25 16:49:19.6037+00	\N	1	f	archive	launch	clerk		1798217359583-0	\N	\N
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	01a2ae1b-5caa-7cc7-9816-c07a6342279b	3	2026-12-25 16:49:18.506838+00	2026-12-25 16:49:18.589568+00	\N	1	f	archive	pause	clerk		1798217358577-0	\N	\N
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	5	2026-12-25 16:49:18.664867+00	2026-12-25 16:49:18.778843+00	\N	1	f	archive	launch	clerk		1798217358759-0	\N	\N
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	01a2ae1b-5fee-7006-954a-ef2f8be9e1cb	7	2026-12-25 16:49:19.342003+00	2026-12-25 16:49:19.373985+00	\N	1	f	archive	pause	clerk		1798217359371-0	\N	\N
-01a2ae1b-6895-712d-a264-38f265e4d9e6	01a2ae1b-6895-712d-a264-38f265e4d9e6	17	2026-12-25 16:49:21.557078+00	2026-12-25 16:49:21.655699+00	\N	1	f	archive	launch	clerk		1798217361586-0	\N	\N
-01a2ae1b-6091-7516-b394-28fe3c0eada8	01a2ae1b-636c-74b3-9145-e3391d6720d3	11	2026-12-25 16:49:20.236308+00	2026-12-25 16:49:20.358247+00	\N	1	f	archive	pause	clerk		1798217360325-0	\N	\N
-01a2ae1b-6458-7498-8d04-4c1b976bf342	01a2ae1b-6458-7498-8d04-4c1b976bf342	13	2026-12-25 16:49:20.472302+00	2026-12-25 16:49:20.586102+00	\N	1	f	archive	launch	clerk		1798217360579-0	\N	\N
-01a2ae1b-6458-7498-8d04-4c1b976bf342	01a2ae1b-67bb-78d0-b240-fbab4cc77378	15	2026-12-25 16:49:21.339578+00	2026-12-25 16:49:21.451665+00	\N	1	f	archive	pause	clerk		1798217361435-0	\N	\N
-01a2ae1b-6895-712d-a264-38f265e4d9e6	01a2ae1b-6afd-7459-9edb-fcb35e36e280	19	2026-12-25 16:49:22.173286+00	2026-12-25 16:49:22.232022+00	\N	1	f	archive	pause	clerk		1798217362220-0	\N	\N
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	01a2ae3d-7cad-7b13-b8db-669f0e7bad76	1	2026-12-25 17:26:34.925726+00	2026-12-25 17:26:34.937111+00	\N	1	f	archive	launch	clerk		1798219594934-0	\N	\N
+01a2ae3d-7db3-7489-9439-5917967a7567	01a2ae3d-7db3-7489-9439-5917967a7567	9	2026-12-25 17:26:35.187298+00	2026-12-25 17:26:35.192509+00	\N	1	f	archive	launch	clerk		1798219595190-0	\N	\N
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	01a2ae3d-7d15-7d21-a831-61e503556bb7	3	2026-12-25 17:26:35.029861+00	2026-12-25 17:26:35.036295+00	\N	1	f	archive	pause	clerk		1798219595035-0	\N	\N
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	5	2026-12-25 17:26:35.046665+00	2026-12-25 17:26:35.054785+00	\N	1	f	archive	launch	clerk		1798219595052-0	\N	\N
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	01a2ae3d-7da0-7307-819c-464ee1cfe758	7	2026-12-25 17:26:35.168199+00	2026-12-25 17:26:35.175318+00	\N	1	f	archive	pause	clerk		1798219595174-0	\N	\N
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	01a2ae3d-7eaa-729f-b643-2fdfed10185e	17	2026-12-25 17:26:35.434172+00	2026-12-25 17:26:35.437192+00	\N	1	f	archive	launch	clerk		1798219595436-0	\N	\N
+01a2ae3d-7db3-7489-9439-5917967a7567	01a2ae3d-7e20-788f-9d9c-a27ecfdb6922	11	2026-12-25 17:26:35.296561+00	2026-12-25 17:26:35.301715+00	\N	1	f	archive	pause	clerk		1798219595301-0	\N	\N
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	01a2ae3d-7e32-77f5-956e-bb51812b74d4	13	2026-12-25 17:26:35.314523+00	2026-12-25 17:26:35.327743+00	\N	1	f	archive	launch	clerk		1798219595326-0	\N	\N
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	01a2ae3d-7e98-7e01-bf01-4a9019476ce6	15	2026-12-25 17:26:35.416918+00	2026-12-25 17:26:35.420834+00	\N	1	f	archive	pause	clerk		1798219595420-0	\N	\N
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	01a2ae3d-7eed-76d2-ac4d-657c0aafa6b9	19	2026-12-25 17:26:35.501447+00	2026-12-25 17:26:35.505206+00	\N	1	f	archive	pause	clerk		1798219595504-0	\N	\N
 \.
 COPY center.details (task_id, rank, seq, place, kind, body) FROM stdin;
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	0	1	0	log	{"at":"2026-12-25T16:49:18.166468Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	0	2	0	log	{"at":"2026-12-25T16:49:18.299297Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	0	4	0	log	{"at":"2026-12-25T16:49:18.589568Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	1	0	log	{"at":"2026-12-25T16:49:18.778843Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	2	0	log	{"at":"2026-12-25T16:49:18.872129Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	3	0	log	{"at":"2026-12-25T16:49:18.943652Z","level":"info","message":{"en":"The file is readable. Rows to import: 12.","es":"El archivo se puede leer. Filas por importar: 12.","ru":"Файл прочитан. Строк для импорта: 12."}}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	4	0	batch	{"first_row":2,"last_row":2,"succeeded":1,"millis":10,"at":"2026-12-25T16:49:18.994054101Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	5	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":17,"at":"2026-12-25T16:49:19.068296227Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	6	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":16,"at":"2026-12-25T16:49:19.103653707Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	7	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":11,"at":"2026-12-25T16:49:19.150575212Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	8	0	batch	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T16:49:19.174691208Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	6	8	0	error	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	9	0	batch	{"first_row":7,"last_row":7,"succeeded":1,"millis":11,"at":"2026-12-25T16:49:19.223442666Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	0	11	0	log	{"at":"2026-12-25T16:49:19.373985Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	1	0	log	{"at":"2026-12-25T16:49:19.6037Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	2	0	log	{"at":"2026-12-25T16:49:19.741213Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	3	0	batch	{"first_row":1,"last_row":2,"succeeded":2,"millis":32,"at":"2026-12-25T16:49:19.804608917Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	4	0	batch	{"first_row":3,"last_row":4,"succeeded":2,"millis":13,"at":"2026-12-25T16:49:19.82545437Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	5	0	batch	{"first_row":5,"last_row":6,"succeeded":2,"millis":37,"at":"2026-12-25T16:49:19.891493849Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	0	7	0	log	{"at":"2026-12-25T16:49:20.358247Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	1	0	log	{"at":"2026-12-25T16:49:20.586102Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	2	0	log	{"at":"2026-12-25T16:49:20.687774Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	3	0	log	{"at":"2026-12-25T16:49:20.721314Z","level":"info","message":{"en":"The file is readable. Rows to import: 12.","es":"El archivo se puede leer. Filas por importar: 12.","ru":"Файл прочитан. Строк для импорта: 12."}}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	4	0	batch	{"first_row":2,"last_row":2,"succeeded":1,"millis":31,"at":"2026-12-25T16:49:20.82356971Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	5	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":8,"at":"2026-12-25T16:49:20.900663253Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	6	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":13,"at":"2026-12-25T16:49:20.973689424Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	7	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":15,"at":"2026-12-25T16:49:21.083627275Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	8	0	batch	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":23,"at":"2026-12-25T16:49:21.137444636Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	6	8	0	error	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	9	0	batch	{"first_row":7,"last_row":7,"succeeded":1,"millis":39,"at":"2026-12-25T16:49:21.201924146Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	0	11	0	log	{"at":"2026-12-25T16:49:21.451665Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	1	0	log	{"at":"2026-12-25T16:49:21.655699Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	2	0	log	{"at":"2026-12-25T16:49:21.843433Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	3	0	batch	{"first_row":1,"last_row":2,"succeeded":2,"millis":46,"at":"2026-12-25T16:49:21.909615843Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	4	0	batch	{"first_row":3,"last_row":4,"succeeded":2,"millis":63,"at":"2026-12-25T16:49:22.036893222Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	5	0	batch	{"first_row":5,"last_row":6,"succeeded":2,"millis":17,"at":"2026-12-25T16:49:22.060663842Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	0	7	0	log	{"at":"2026-12-25T16:49:22.232022Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	0	1	0	log	{"at":"2026-12-25T17:26:34.937111Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	0	2	0	log	{"at":"2026-12-25T17:26:34.976786Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	0	4	0	log	{"at":"2026-12-25T17:26:35.036295Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	1	0	log	{"at":"2026-12-25T17:26:35.054785Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	2	0	log	{"at":"2026-12-25T17:26:35.084847Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	3	0	log	{"at":"2026-12-25T17:26:35.087895Z","level":"info","message":{"en":"The file is readable. Rows to import: 12.","es":"El archivo se puede leer. Filas por importar: 12.","ru":"Файл прочитан. Строк для импорта: 12."}}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	4	0	batch	{"first_row":2,"last_row":2,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.09379062Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	5	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.0997386Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	6	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.104889681Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	7	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":2,"at":"2026-12-25T17:26:35.112184302Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	8	0	batch	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T17:26:35.115588274Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	6	8	0	error	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	9	0	batch	{"first_row":7,"last_row":7,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.119277973Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	0	11	0	log	{"at":"2026-12-25T17:26:35.175318Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	1	0	log	{"at":"2026-12-25T17:26:35.192509Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	2	0	log	{"at":"2026-12-25T17:26:35.224678Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	3	0	batch	{"first_row":1,"last_row":2,"succeeded":2,"millis":4,"at":"2026-12-25T17:26:35.23043566Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	5	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":3,"at":"2026-12-25T17:26:35.244330246Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	6	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.246662608Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	7	0	batch	{"first_row":6,"last_row":6,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.249155029Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	4	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":5,"at":"2026-12-25T17:26:35.238044641Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	0	9	0	log	{"at":"2026-12-25T17:26:35.301715Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	1	0	log	{"at":"2026-12-25T17:26:35.327743Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	2	0	log	{"at":"2026-12-25T17:26:35.365455Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	3	0	log	{"at":"2026-12-25T17:26:35.374399Z","level":"info","message":{"en":"The file is readable. Rows to import: 12.","es":"El archivo se puede leer. Filas por importar: 12.","ru":"Файл прочитан. Строк для импорта: 12."}}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	6	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.386495268Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	8	0	batch	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T17:26:35.387986043Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	6	8	0	error	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	9	0	batch	{"first_row":7,"last_row":7,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.39060901Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	4	0	batch	{"first_row":2,"last_row":2,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.38208952Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	5	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.384872956Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	7	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.387557293Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	0	11	0	log	{"at":"2026-12-25T17:26:35.420834Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	1	0	log	{"at":"2026-12-25T17:26:35.437192Z","level":"info","message":{"en":"Launched by clerk.","es":"Iniciada por clerk.","ru":"Запуск: clerk."},"status":"PENDING"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	5	0	batch	{"first_row":4,"last_row":4,"succeeded":1,"millis":2,"at":"2026-12-25T17:26:35.470548792Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	6	0	batch	{"first_row":5,"last_row":5,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.473009441Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	7	0	batch	{"first_row":6,"last_row":6,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.47704091Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	2	0	log	{"at":"2026-12-25T17:26:35.455089Z","level":"info","message":{"en":"Started.","es":"En ejecución.","ru":"Выполнение началось."},"status":"RUNNING"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	3	0	batch	{"first_row":1,"last_row":2,"succeeded":2,"millis":5,"at":"2026-12-25T17:26:35.462745266Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	4	0	batch	{"first_row":3,"last_row":3,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.466586597Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	0	9	0	log	{"at":"2026-12-25T17:26:35.505206Z","level":"info","message":{"en":"Paused by clerk.","es":"Pausada por clerk.","ru":"Пауза: clerk."},"status":"PAUSED"}
 \.
 COPY center.failed_events (id, created_at, retry_at, attempts, service, key, error, payload) FROM stdin;
 \.
 COPY center.mappings (key, used_at, options) FROM stdin;
 \.
 COPY center.migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-25 16:49:16.866004
-2	1	t	2026-12-25 16:49:17.008108
+1	0	t	2026-12-25 17:26:34.689884
+2	1	t	2026-12-25 17:26:34.700263
 \.
 COPY center.passes (secret_key, user_key, created_at, expires_at, purpose, actor) FROM stdin;
 \.
 COPY center.services (name, seen_at, definitions) FROM stdin;
-archive	2026-12-25 16:49:17.895494+00	[{"name":"export","kind":"EXPORT","title":{"en":"export"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"columns":[{"name":"n","type":"integer"}],"pausable":true},{"name":"import","kind":"IMPORT","title":{"en":"import"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"columns":[{"name":"n","type":"integer"}],"pausable":true},{"name":"process","kind":"PROCESS","title":{"en":"process"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"pausable":true}]
+archive	2026-12-25 17:26:34.880852+00	[{"name":"export","kind":"EXPORT","title":{"en":"export"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"columns":[{"name":"n","type":"integer"}],"pausable":true},{"name":"import","kind":"IMPORT","title":{"en":"import"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"columns":[{"name":"n","type":"integer"}],"pausable":true},{"name":"process","kind":"PROCESS","title":{"en":"process"},"roles":["clerk"],"params_schema":{"$schema":"https://json-schema.org/draft/2020-12/schema","properties":{},"additionalProperties":false,"type":"object"},"pausable":true}]
 \.
 COPY center.tallies (tenant_key, user_key, service, status, listing, tasks, folded) FROM stdin;
-87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	4	t
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	-1	f
+87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	1	f
 87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	1	f
 87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PENDING	listed	-1	f
 87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	RUNNING	listed	1	f
@@ -323,15 +347,15 @@ COPY center.tallies (tenant_key, user_key, service, status, listing, tasks, fold
 87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	archive	PAUSED	listed	1	f
 \.
 COPY center.tasks (id, tenant_key, user_key, subject_key, linked_to, upload_id, idempotency_key, request_key, created_at, finished_at, awaited_until, seq, rows_since, version, service, definition, kind, status, listing, asked, search, state) FROM stdin;
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	c1c8f640-f108-aef9-de4b-bf67537400a8	\N	\N	\N	\N	2026-12-25 16:49:18.048744+00	\N	2026-12-25 16:49:58.070607+00	4	0	7	archive	process	PROCESS	PAUSED	listed	\N	process\nprocess\nprocess\n	{"id":"01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40","service":"archive","definition":"process","kind":"PROCESS","title":{"en":"process"},"subject":"process","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"trace_id":"1e3cab1acedb1dd8f7f54a7089e29e99","request_id":"5c050904-2064-4745-adaa-b457971e1461","status":"PAUSED","allowed_commands":["resume","cancel"],"counts":{"noted":6},"created_at":"2026-12-25T16:49:18.048744Z","started_at":"2026-12-25T16:49:18.299297Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	0af0c5d3-eaaa-02e2-8364-c16e91a573be	\N	\N	\N	\N	2026-12-25 16:49:21.557078+00	\N	2026-12-25 16:50:01.573137+00	7	0	9	archive	export	EXPORT	PAUSED	listed	\N	export\nexport\nexport csv\n	{"id":"01a2ae1b-6895-712d-a264-38f265e4d9e6","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"csv"},"trace_id":"9fa6f38a831523051211f91686f50c97","request_id":"ef72e129-d1e8-46ec-910f-2d247b818497","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T16:49:21.557078Z","started_at":"2026-12-25T16:49:21.843433Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	b7064f77-5a17-3f9f-a00a-4c22c1440f8b	\N	\N	\N	\N	2026-12-25 16:49:19.505334+00	\N	2026-12-25 16:49:59.50777+00	7	0	10	archive	export	EXPORT	PAUSED	listed	\N	export\nexport\nexport xlsx\n	{"id":"01a2ae1b-6091-7516-b394-28fe3c0eada8","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"xlsx"},"trace_id":"ed89036d8448b348bf1c4ab41baeff95","request_id":"397a8f50-2643-4b2b-88fa-d70a09adbf61","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T16:49:19.505334Z","started_at":"2026-12-25T16:49:19.741213Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	fd9b0a9b-e9ed-027f-4024-d2396d73484b	\N	01a2ae1b-5acd-789d-8fa3-b1f705a3a917	\N	\N	2026-12-25 16:49:20.472302+00	\N	2026-12-25 16:50:00.515592+00	11	0	11	archive	import	IMPORT	PAUSED	listed	\N	import\nimport\nimport csv\n\nitems.csv	{"id":"01a2ae1b-6458-7498-8d04-4c1b976bf342","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae1b-5acd-789d-8fa3-b1f705a3a917","name":"items.csv","size":29,"sha256":"2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905"},"trace_id":"a8034a1d0b216fd675d6e95146868f43","request_id":"f53936e4-5f59-4b7f-b8a9-ef6a72d161dc","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T16:49:20.472302Z","started_at":"2026-12-25T16:49:20.687774Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	de2484d1-6622-a958-c125-91075158426a	\N	01a2ae1b-5a83-7cec-959c-19349c79de2e	\N	\N	2026-12-25 16:49:18.664867+00	\N	2026-12-25 16:49:58.719843+00	11	0	11	archive	import	IMPORT	PAUSED	listed	\N	import\nimport\nimport xlsx\n\nitems.xlsx	{"id":"01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae1b-5a83-7cec-959c-19349c79de2e","name":"items.xlsx","size":6072,"sha256":"f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b"},"trace_id":"4f583ac250aa1905cdb1ef9a13cf3c6c","request_id":"345e9c62-fc03-4214-9328-37fa8b30a9ed","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T16:49:18.664867Z","started_at":"2026-12-25T16:49:18.872129Z"}
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	c1c8f640-f108-aef9-de4b-bf67537400a8	\N	\N	\N	\N	2026-12-25 17:26:34.925726+00	\N	2026-12-25 17:27:14.928985+00	4	0	7	archive	process	PROCESS	PAUSED	listed	\N	process\nprocess\nprocess\n	{"id":"01a2ae3d-7cad-7b13-b8db-669f0e7bad76","service":"archive","definition":"process","kind":"PROCESS","title":{"en":"process"},"subject":"process","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"trace_id":"0d7b851b153a4b5f43d8bc56615df174","request_id":"a7bc49d7-1f2e-46e7-b5c3-7c4a8faf0e76","status":"PAUSED","allowed_commands":["resume","cancel"],"counts":{"noted":6},"created_at":"2026-12-25T17:26:34.925726Z","started_at":"2026-12-25T17:26:34.976786Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	b7064f77-5a17-3f9f-a00a-4c22c1440f8b	\N	\N	\N	\N	2026-12-25 17:26:35.434172+00	\N	2026-12-25 17:27:15.434902+00	9	0	6	archive	export	EXPORT	PAUSED	listed	\N	export\nexport\nexport xlsx\n	{"id":"01a2ae3d-7eaa-729f-b643-2fdfed10185e","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"xlsx"},"trace_id":"37a9ac5facd5d73d6e5e18861f264013","request_id":"05b9ca20-be14-46ee-9e93-281a4e1700b8","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T17:26:35.434172Z","started_at":"2026-12-25T17:26:35.455089Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	fd9b0a9b-e9ed-027f-4024-d2396d73484b	\N	01a2ae3d-7c95-749f-96c7-432313a9c5fd	\N	\N	2026-12-25 17:26:35.046665+00	\N	2026-12-25 17:27:15.04803+00	11	0	8	archive	import	IMPORT	PAUSED	listed	\N	import\nimport\nimport csv\n\nitems.csv	{"id":"01a2ae3d-7d26-7a26-8bf7-4d755e70ef13","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae3d-7c95-749f-96c7-432313a9c5fd","name":"items.csv","size":29,"sha256":"2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905"},"trace_id":"4510605be001feaf070ffe8cb9da4488","request_id":"ffa5d4e8-6f33-4d67-806d-6bdda25ab93c","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T17:26:35.046665Z","started_at":"2026-12-25T17:26:35.084847Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	0af0c5d3-eaaa-02e2-8364-c16e91a573be	\N	\N	\N	\N	2026-12-25 17:26:35.187298+00	\N	2026-12-25 17:27:15.189112+00	9	0	7	archive	export	EXPORT	PAUSED	listed	\N	export\nexport\nexport csv\n	{"id":"01a2ae3d-7db3-7489-9439-5917967a7567","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"csv"},"trace_id":"b60715b55d49a4b2e7c9efb236558e90","request_id":"28c1be4e-abbc-49a1-abbd-d204f3b5e47a","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T17:26:35.187298Z","started_at":"2026-12-25T17:26:35.224678Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	87e5b542-bd9a-5ef7-72c2-a4d543b77fff	80022ce1-be39-850b-e43e-96035efdb086	de2484d1-6622-a958-c125-91075158426a	\N	01a2ae3d-7ca8-7ede-a76a-5bb101832506	\N	\N	2026-12-25 17:26:35.314523+00	\N	2026-12-25 17:27:15.321659+00	11	0	7	archive	import	IMPORT	PAUSED	listed	\N	import\nimport\nimport xlsx\n\nitems.xlsx	{"id":"01a2ae3d-7e32-77f5-956e-bb51812b74d4","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae3d-7ca8-7ede-a76a-5bb101832506","name":"items.xlsx","size":6072,"sha256":"f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b"},"trace_id":"90f6e8f4ed83605d03c60deb25e24c96","request_id":"b797ff5f-55a6-4a54-8af8-e505c8eb5ec2","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T17:26:35.314523Z","started_at":"2026-12-25T17:26:35.365455Z"}
 \.
 COPY center.uploads (id, user_key, created_at, size, stage, name, sha256, headers) FROM stdin;
-01a2ae1b-5a83-7cec-959c-19349c79de2e	80022ce1-be39-850b-e43e-96035efdb086	2026-12-25 16:49:18.028529+00	6072	ready	items.xlsx	f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b	\N
-01a2ae1b-5acd-789d-8fa3-b1f705a3a917	80022ce1-be39-850b-e43e-96035efdb086	2026-12-25 16:49:18.044212+00	29	ready	items.csv	2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905	\N
+01a2ae3d-7c95-749f-96c7-432313a9c5fd	80022ce1-be39-850b-e43e-96035efdb086	2026-12-25 17:26:34.920446+00	29	ready	items.csv	2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905	\N
+01a2ae3d-7ca8-7ede-a76a-5bb101832506	80022ce1-be39-850b-e43e-96035efdb086	2026-12-25 17:26:34.923949+00	6072	ready	items.xlsx	f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b	\N
 \.
 COPY public.noted (subject, n) FROM stdin;
 process	1
@@ -340,64 +364,68 @@ process	3
 process	4
 process	5
 process	6
-import xlsx	1
-import xlsx	2
-import xlsx	3
-import xlsx	4
-import xlsx	6
 import csv	1
 import csv	2
 import csv	3
 import csv	4
 import csv	6
+import xlsx	1
+import xlsx	2
+import xlsx	3
+import xlsx	4
+import xlsx	6
 \.
 COPY tasks.batches (task_id, seq, batch) FROM stdin;
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	4	{"first_row":2,"last_row":2,"succeeded":1,"millis":10,"at":"2026-12-25T16:49:18.994054101Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	5	{"first_row":3,"last_row":3,"succeeded":1,"millis":17,"at":"2026-12-25T16:49:19.068296227Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	6	{"first_row":4,"last_row":4,"succeeded":1,"millis":16,"at":"2026-12-25T16:49:19.103653707Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	7	{"first_row":5,"last_row":5,"succeeded":1,"millis":11,"at":"2026-12-25T16:49:19.150575212Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	8	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T16:49:19.174691208Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	9	{"first_row":7,"last_row":7,"succeeded":1,"millis":11,"at":"2026-12-25T16:49:19.223442666Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	3	{"first_row":1,"last_row":2,"succeeded":2,"millis":32,"at":"2026-12-25T16:49:19.804608917Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	4	{"first_row":3,"last_row":4,"succeeded":2,"millis":13,"at":"2026-12-25T16:49:19.82545437Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	5	{"first_row":5,"last_row":6,"succeeded":2,"millis":37,"at":"2026-12-25T16:49:19.891493849Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	4	{"first_row":2,"last_row":2,"succeeded":1,"millis":31,"at":"2026-12-25T16:49:20.82356971Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	5	{"first_row":3,"last_row":3,"succeeded":1,"millis":8,"at":"2026-12-25T16:49:20.900663253Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	6	{"first_row":4,"last_row":4,"succeeded":1,"millis":13,"at":"2026-12-25T16:49:20.973689424Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	7	{"first_row":5,"last_row":5,"succeeded":1,"millis":15,"at":"2026-12-25T16:49:21.083627275Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	8	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":23,"at":"2026-12-25T16:49:21.137444636Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	9	{"first_row":7,"last_row":7,"succeeded":1,"millis":39,"at":"2026-12-25T16:49:21.201924146Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	3	{"first_row":1,"last_row":2,"succeeded":2,"millis":46,"at":"2026-12-25T16:49:21.909615843Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	4	{"first_row":3,"last_row":4,"succeeded":2,"millis":63,"at":"2026-12-25T16:49:22.036893222Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	5	{"first_row":5,"last_row":6,"succeeded":2,"millis":17,"at":"2026-12-25T16:49:22.060663842Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	4	{"first_row":2,"last_row":2,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.09379062Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	5	{"first_row":3,"last_row":3,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.0997386Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	6	{"first_row":4,"last_row":4,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.104889681Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	7	{"first_row":5,"last_row":5,"succeeded":1,"millis":2,"at":"2026-12-25T17:26:35.112184302Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	8	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T17:26:35.115588274Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	9	{"first_row":7,"last_row":7,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.119277973Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	3	{"first_row":1,"last_row":2,"succeeded":2,"millis":4,"at":"2026-12-25T17:26:35.23043566Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	4	{"first_row":3,"last_row":3,"succeeded":1,"millis":5,"at":"2026-12-25T17:26:35.238044641Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	5	{"first_row":4,"last_row":4,"succeeded":1,"millis":3,"at":"2026-12-25T17:26:35.244330246Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	6	{"first_row":5,"last_row":5,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.246662608Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	7	{"first_row":6,"last_row":6,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.249155029Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	4	{"first_row":2,"last_row":2,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.38208952Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	5	{"first_row":3,"last_row":3,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.384872956Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	6	{"first_row":4,"last_row":4,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.386495268Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	7	{"first_row":5,"last_row":5,"succeeded":1,"millis":0,"at":"2026-12-25T17:26:35.387557293Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	8	{"first_row":6,"last_row":6,"succeeded":0,"rejected":1,"millis":0,"at":"2026-12-25T17:26:35.387986043Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	9	{"first_row":7,"last_row":7,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.39060901Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	3	{"first_row":1,"last_row":2,"succeeded":2,"millis":5,"at":"2026-12-25T17:26:35.462745266Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	4	{"first_row":3,"last_row":3,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.466586597Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	5	{"first_row":4,"last_row":4,"succeeded":1,"millis":2,"at":"2026-12-25T17:26:35.470548792Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	6	{"first_row":5,"last_row":5,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.473009441Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	7	{"first_row":6,"last_row":6,"succeeded":1,"millis":1,"at":"2026-12-25T17:26:35.47704091Z"}
 \.
 COPY tasks.commands (task_id, id, answer) FROM stdin;
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	01a2ae1b-5caa-7cc7-9816-c07a6342279b	{"command_id":"01a2ae1b-5caa-7cc7-9816-c07a6342279b","command":"pause","by_id":"clerk","requested_at":"2026-12-25T16:49:18.506838Z"}
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	01a2ae1b-5fee-7006-954a-ef2f8be9e1cb	{"command_id":"01a2ae1b-5fee-7006-954a-ef2f8be9e1cb","command":"pause","by_id":"clerk","requested_at":"2026-12-25T16:49:19.342003Z"}
-01a2ae1b-6091-7516-b394-28fe3c0eada8	01a2ae1b-636c-74b3-9145-e3391d6720d3	{"command_id":"01a2ae1b-636c-74b3-9145-e3391d6720d3","command":"pause","by_id":"clerk","requested_at":"2026-12-25T16:49:20.236308Z"}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	01a2ae1b-67bb-78d0-b240-fbab4cc77378	{"command_id":"01a2ae1b-67bb-78d0-b240-fbab4cc77378","command":"pause","by_id":"clerk","requested_at":"2026-12-25T16:49:21.339578Z"}
-01a2ae1b-6895-712d-a264-38f265e4d9e6	01a2ae1b-6afd-7459-9edb-fcb35e36e280	{"command_id":"01a2ae1b-6afd-7459-9edb-fcb35e36e280","command":"pause","by_id":"clerk","requested_at":"2026-12-25T16:49:22.173286Z"}
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	01a2ae3d-7d15-7d21-a831-61e503556bb7	{"command_id":"01a2ae3d-7d15-7d21-a831-61e503556bb7","command":"pause","by_id":"clerk","requested_at":"2026-12-25T17:26:35.029861Z"}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	01a2ae3d-7da0-7307-819c-464ee1cfe758	{"command_id":"01a2ae3d-7da0-7307-819c-464ee1cfe758","command":"pause","by_id":"clerk","requested_at":"2026-12-25T17:26:35.168199Z"}
+01a2ae3d-7db3-7489-9439-5917967a7567	01a2ae3d-7e20-788f-9d9c-a27ecfdb6922	{"command_id":"01a2ae3d-7e20-788f-9d9c-a27ecfdb6922","command":"pause","by_id":"clerk","requested_at":"2026-12-25T17:26:35.296561Z"}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	01a2ae3d-7e98-7e01-bf01-4a9019476ce6	{"command_id":"01a2ae3d-7e98-7e01-bf01-4a9019476ce6","command":"pause","by_id":"clerk","requested_at":"2026-12-25T17:26:35.416918Z"}
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	01a2ae3d-7eed-76d2-ac4d-657c0aafa6b9	{"command_id":"01a2ae3d-7eed-76d2-ac4d-657c0aafa6b9","command":"pause","by_id":"clerk","requested_at":"2026-12-25T17:26:35.501447Z"}
 \.
 COPY tasks.endings (id, service, task, trace, tries, due_at) FROM stdin;
 \.
 COPY tasks.idempotency_keys (key, fingerprint, task_id, expires_at) FROM stdin;
 \.
 COPY tasks.migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-25 16:49:17.53209
-2	1	t	2026-12-25 16:49:17.555485
+1	0	t	2026-12-25 17:26:34.802956
+2	1	t	2026-12-25 17:26:34.807891
 \.
 COPY tasks.outbox (id, service, payload, created_at, published_at, entry_id) FROM stdin;
 \.
 COPY tasks.rejected_rows (task_id, row_no, error) FROM stdin;
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	6	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
-01a2ae1b-6458-7498-8d04-4c1b976bf342	6	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	6	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	6	{"row":6,"code":"rejected","message":{"en":"a multiple of five"}}
 \.
-COPY tasks.runs (id, service, definition, tenant, status, version, epoch, unique_key, source_key, state, checkpoint, lease_until, progress_at, ready_at, dispatched_at, dispatch_no, expires_at, pending_command) FROM stdin;
-01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40	archive	process	acme	PAUSED	10	2	\N	\N	{"v":1,"task":{"id":"01a2ae1b-5ae0-7b55-b2a9-ab549b8bbf40","service":"archive","definition":"process","kind":"PROCESS","title":{"en":"process"},"subject":"process","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"trace_id":"1e3cab1acedb1dd8f7f54a7089e29e99","request_id":"5c050904-2064-4745-adaa-b457971e1461","status":"PAUSED","allowed_commands":["resume","cancel"],"counts":{"noted":6},"created_at":"2026-12-25T16:49:18.048744Z","started_at":"2026-12-25T16:49:18.299297Z"},"trace_parent":"00-1e3cab1acedb1dd8f7f54a7089e29e99-ee4b04175a4c0736-01","pausable":true,"retention_ns":604800000000000,"seq":4,"checkpoint_no":6,"time_held_ns":103490455}	{"v":1,"steps":{"first":{"value":"kept","done":true},"rest":{"value":6}}}	\N	2026-12-25 16:49:18.388925+00	\N	\N	1	\N	
-01a2ae1b-6091-7516-b394-28fe3c0eada8	archive	export	acme	PAUSED	7	2	\N	\N	{"v":1,"task":{"id":"01a2ae1b-6091-7516-b394-28fe3c0eada8","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"xlsx"},"trace_id":"ed89036d8448b348bf1c4ab41baeff95","request_id":"397a8f50-2643-4b2b-88fa-d70a09adbf61","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T16:49:19.505334Z","started_at":"2026-12-25T16:49:19.741213Z"},"trace_parent":"00-ed89036d8448b348bf1c4ab41baeff95-916d39aa79683310-01","pausable":true,"retention_ns":604800000000000,"seq":7,"checkpoint_no":3,"time_held_ns":217825971}	{"v":1,"layout":{"format":"xlsx","columns":[{"name":"n","header":"n"}],"decimal":".","sheet":"Data"},"cursor":6,"segments":[{"epoch":1,"count":3}]}	\N	2026-12-25 16:49:19.899834+00	\N	\N	1	\N	
-01a2ae1b-6895-712d-a264-38f265e4d9e6	archive	export	acme	PAUSED	7	2	\N	\N	{"v":1,"task":{"id":"01a2ae1b-6895-712d-a264-38f265e4d9e6","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"csv"},"trace_id":"9fa6f38a831523051211f91686f50c97","request_id":"ef72e129-d1e8-46ec-910f-2d247b818497","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T16:49:21.557078Z","started_at":"2026-12-25T16:49:21.843433Z"},"trace_parent":"00-9fa6f38a831523051211f91686f50c97-eca5089c0a71d5cc-01","pausable":true,"retention_ns":604800000000000,"seq":7,"checkpoint_no":3,"time_held_ns":263180357}	{"v":1,"layout":{"format":"csv","columns":[{"name":"n","header":"n"}],"decimal":".","delimiter":","},"cursor":6,"segments":[{"epoch":1,"count":3}]}	\N	2026-12-25 16:49:22.072123+00	\N	\N	1	\N	
-01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5	archive	import	acme	PAUSED	11	2	\N	_uploads/01a2ae1b-5a83-7cec-959c-19349c79de2e	{"v":1,"task":{"id":"01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae1b-5a83-7cec-959c-19349c79de2e","name":"items.xlsx","size":6072,"sha256":"f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b"},"trace_id":"4f583ac250aa1905cdb1ef9a13cf3c6c","request_id":"345e9c62-fc03-4214-9328-37fa8b30a9ed","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T16:49:18.664867Z","started_at":"2026-12-25T16:49:18.872129Z"},"trace_parent":"00-4f583ac250aa1905cdb1ef9a13cf3c6c-ba31f340d80eaa0d-01","pausable":true,"retention_ns":604800000000000,"seq":11,"log_lines":1,"listed_errors":1,"checkpoint_no":7,"time_held_ns":414624979}	{"v":1,"plan":{"rows":12,"spooled":true,"start":{"offset":5,"row":2,"index":0},"format":"xlsx","size":68,"sheet":"Sheet1","header":["n"],"width":1,"max_columns":1000,"columns":[{"name":"n","type":"integer","position":1,"convention":"."}]},"data_key":"acme/north/01a2ae1b-5d48-7d3a-aeda-8fbe2d8193d5/work/1-spool","ranges":[{"at":{"offset":35,"row":8,"index":6},"end":12}]}	\N	2026-12-25 16:49:19.234401+00	\N	\N	1	\N	
-01a2ae1b-6458-7498-8d04-4c1b976bf342	archive	import	acme	PAUSED	11	2	\N	_uploads/01a2ae1b-5acd-789d-8fa3-b1f705a3a917	{"v":1,"task":{"id":"01a2ae1b-6458-7498-8d04-4c1b976bf342","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae1b-5acd-789d-8fa3-b1f705a3a917","name":"items.csv","size":29,"sha256":"2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905"},"trace_id":"a8034a1d0b216fd675d6e95146868f43","request_id":"f53936e4-5f59-4b7f-b8a9-ef6a72d161dc","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T16:49:20.472302Z","started_at":"2026-12-25T16:49:20.687774Z"},"trace_parent":"00-a8034a1d0b216fd675d6e95146868f43-d8c073630e54c3ec-01","pausable":true,"retention_ns":604800000000000,"seq":11,"log_lines":1,"listed_errors":1,"checkpoint_no":7,"time_held_ns":552154044}	{"v":1,"plan":{"rows":12,"start":{"offset":2,"row":2,"index":0},"format":"csv","size":29,"delimiter":",","header":["n"],"width":1,"max_columns":1000,"columns":[{"name":"n","type":"integer","position":1,"convention":"."}]},"data_key":"_uploads/01a2ae1b-5acd-789d-8fa3-b1f705a3a917","ranges":[{"at":{"offset":14,"row":8,"index":6},"end":12}]}	\N	2026-12-25 16:49:21.20766+00	\N	\N	1	\N	
+COPY tasks.runs (id, service, definition, tenant, status, version, epoch, unique_key, source_key, repair_of, state, checkpoint, lease_until, progress_at, ready_at, dispatched_at, dispatch_no, expires_at, pending_command) FROM stdin;
+01a2ae3d-7cad-7b13-b8db-669f0e7bad76	archive	process	acme	PAUSED	10	2	\N	\N	\N	{"v":1,"task":{"id":"01a2ae3d-7cad-7b13-b8db-669f0e7bad76","service":"archive","definition":"process","kind":"PROCESS","title":{"en":"process"},"subject":"process","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"trace_id":"0d7b851b153a4b5f43d8bc56615df174","request_id":"a7bc49d7-1f2e-46e7-b5c3-7c4a8faf0e76","status":"PAUSED","allowed_commands":["resume","cancel"],"counts":{"noted":6},"created_at":"2026-12-25T17:26:34.925726Z","started_at":"2026-12-25T17:26:34.976786Z"},"trace_parent":"00-0d7b851b153a4b5f43d8bc56615df174-04c3004a6c168332-01","pausable":true,"retention_ns":604800000000000,"seq":4,"checkpoint_no":6,"time_held_ns":27769030,"snoozed":true}	{"v":1,"steps":{"first":{"value":"kept","done":true},"rest":{"value":6}}}	\N	2026-12-25 17:26:35.002351+00	\N	\N	1	\N	
+01a2ae3d-7db3-7489-9439-5917967a7567	archive	export	acme	PAUSED	9	2	\N	\N	\N	{"v":1,"task":{"id":"01a2ae3d-7db3-7489-9439-5917967a7567","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"csv"},"trace_id":"b60715b55d49a4b2e7c9efb236558e90","request_id":"28c1be4e-abbc-49a1-abbd-d204f3b5e47a","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T17:26:35.187298Z","started_at":"2026-12-25T17:26:35.224678Z"},"trace_parent":"00-b60715b55d49a4b2e7c9efb236558e90-a542ad7af03a8c3b-01","pausable":true,"retention_ns":604800000000000,"seq":9,"checkpoint_no":5,"time_held_ns":25584794,"snoozed":true}	{"v":1,"layout":{"format":"csv","columns":[{"name":"n","header":"n"}],"decimal":".","delimiter":","},"cursor":6,"segments":[{"epoch":1,"count":5}]}	\N	2026-12-25 17:26:35.24941+00	\N	\N	1	\N	
+01a2ae3d-7d26-7a26-8bf7-4d755e70ef13	archive	import	acme	PAUSED	11	2	\N	_uploads/01a2ae3d-7c95-749f-96c7-432313a9c5fd	\N	{"v":1,"task":{"id":"01a2ae3d-7d26-7a26-8bf7-4d755e70ef13","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import csv","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae3d-7c95-749f-96c7-432313a9c5fd","name":"items.csv","size":29,"sha256":"2fb6123c8be7cbc7114c5c7ba36ea42709adb7e06f53b7025567045ac52ff905"},"trace_id":"4510605be001feaf070ffe8cb9da4488","request_id":"ffa5d4e8-6f33-4d67-806d-6bdda25ab93c","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T17:26:35.046665Z","started_at":"2026-12-25T17:26:35.084847Z"},"trace_parent":"00-4510605be001feaf070ffe8cb9da4488-418ee5c10fdaa2dd-01","pausable":true,"retention_ns":604800000000000,"seq":11,"log_lines":1,"listed_errors":1,"checkpoint_no":7,"time_held_ns":38609110,"snoozed":true}	{"v":1,"plan":{"rows":12,"start":{"offset":2,"row":2,"index":0},"format":"csv","size":29,"delimiter":",","header":["n"],"width":1,"max_columns":1000,"columns":[{"name":"n","type":"integer","position":1,"convention":"."}]},"data_key":"_uploads/01a2ae3d-7c95-749f-96c7-432313a9c5fd","ranges":[{"at":{"offset":14,"row":8,"index":6},"end":12}]}	\N	2026-12-25 17:26:35.120162+00	\N	\N	1	\N	
+01a2ae3d-7e32-77f5-956e-bb51812b74d4	archive	import	acme	PAUSED	11	2	\N	_uploads/01a2ae3d-7ca8-7ede-a76a-5bb101832506	\N	{"v":1,"task":{"id":"01a2ae3d-7e32-77f5-956e-bb51812b74d4","service":"archive","definition":"import","kind":"IMPORT","title":{"en":"import"},"subject":"import xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"source":{"key":"_uploads/01a2ae3d-7ca8-7ede-a76a-5bb101832506","name":"items.xlsx","size":6072,"sha256":"f5c962a8bf202dbab0566cb800d5ec694ad08700876d1fd9f54ba1f0d01c2f4b"},"trace_id":"90f6e8f4ed83605d03c60deb25e24c96","request_id":"b797ff5f-55a6-4a54-8af8-e505c8eb5ec2","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"total":12,"succeeded":5,"rejected":1},"counts":{"noted":5},"created_at":"2026-12-25T17:26:35.314523Z","started_at":"2026-12-25T17:26:35.365455Z"},"trace_parent":"00-90f6e8f4ed83605d03c60deb25e24c96-e2db170d7e6eebfe-01","pausable":true,"retention_ns":604800000000000,"seq":11,"log_lines":1,"listed_errors":1,"checkpoint_no":7,"time_held_ns":27851873,"snoozed":true}	{"v":1,"plan":{"rows":12,"spooled":true,"start":{"offset":5,"row":2,"index":0},"format":"xlsx","size":68,"sheet":"Sheet1","header":["n"],"width":1,"max_columns":1000,"columns":[{"name":"n","type":"integer","position":1,"convention":"."}]},"data_key":"acme/north/01a2ae3d-7e32-77f5-956e-bb51812b74d4/work/1-spool","ranges":[{"at":{"offset":35,"row":8,"index":6},"end":12}]}	\N	2026-12-25 17:26:35.391004+00	\N	\N	1	\N	
+01a2ae3d-7eaa-729f-b643-2fdfed10185e	archive	export	acme	PAUSED	9	2	\N	\N	\N	{"v":1,"task":{"id":"01a2ae3d-7eaa-729f-b643-2fdfed10185e","service":"archive","definition":"export","kind":"EXPORT","title":{"en":"export"},"subject":"export xlsx","actor":{"tenant":"acme","company":"north","id":"clerk","roles":["clerk"]},"options":{"format":"xlsx"},"trace_id":"37a9ac5facd5d73d6e5e18861f264013","request_id":"05b9ca20-be14-46ee-9e93-281a4e1700b8","status":"PAUSED","allowed_commands":["resume","cancel"],"progress":{"succeeded":6},"created_at":"2026-12-25T17:26:35.434172Z","started_at":"2026-12-25T17:26:35.455089Z"},"trace_parent":"00-37a9ac5facd5d73d6e5e18861f264013-a912142bab9ad832-01","pausable":true,"retention_ns":604800000000000,"seq":9,"checkpoint_no":5,"time_held_ns":24283150,"snoozed":true}	{"v":1,"layout":{"format":"xlsx","columns":[{"name":"n","header":"n"}],"decimal":".","sheet":"Data"},"cursor":6,"segments":[{"epoch":1,"count":5}]}	\N	2026-12-25 17:26:35.478043+00	\N	\N	1	\N	
 \.
 COPY tasks.sources (key, service, created_at) FROM stdin;
 \.
@@ -407,7 +435,7 @@ SELECT pg_catalog.setval('center.commands_position_seq', 20, true);
 SELECT pg_catalog.setval('center.migrations_id_seq', 2, true);
 SELECT pg_catalog.setval('tasks.endings_id_seq', 1, false);
 SELECT pg_catalog.setval('tasks.migrations_id_seq', 2, true);
-SELECT pg_catalog.setval('tasks.outbox_id_seq', 40, true);
+SELECT pg_catalog.setval('tasks.outbox_id_seq', 44, true);
 ALTER TABLE ONLY center.commands
     ADD CONSTRAINT commands_pkey PRIMARY KEY (task_id, id);
 ALTER TABLE ONLY center.details
@@ -465,6 +493,7 @@ CREATE INDEX outbox_unsent ON tasks.outbox USING btree (service, id) WHERE (publ
 CREATE INDEX runs_backlog ON tasks.runs USING btree (service, tenant, definition, ready_at) WHERE ((ready_at IS NOT NULL) AND (dispatched_at IS NULL));
 CREATE INDEX runs_expiry ON tasks.runs USING btree (service, expires_at) WHERE (expires_at IS NOT NULL);
 CREATE INDEX runs_in_flight ON tasks.runs USING btree (service) WHERE ((lease_until IS NOT NULL) OR (dispatched_at IS NOT NULL));
+CREATE UNIQUE INDEX runs_repair ON tasks.runs USING btree (repair_of) WHERE (repair_of IS NOT NULL);
 CREATE INDEX runs_source ON tasks.runs USING btree (source_key) WHERE (source_key IS NOT NULL);
 CREATE UNIQUE INDEX runs_unique_key ON tasks.runs USING btree (service, tenant, unique_key) WHERE ((unique_key IS NOT NULL) AND (status = ANY (ARRAY['PENDING'::text, 'RUNNING'::text, 'PAUSED'::text])));
 CREATE TRIGGER tally_deletes AFTER DELETE ON center.tasks REFERENCING OLD TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION center.tally();
