@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/xuri/excelize/v2"
@@ -108,7 +109,7 @@ func (j *job) spoilGroups() {
 // chooseParents gives each row a sound parent further down the file, or a missing one.
 func (j *job) chooseParents(rng *rand.Rand) {
 	parents := []string{""}
-	for i := len(j.rows) - 1; i >= 0; i-- {
+	for i := range slices.Backward(j.rows) {
 		switch r := &j.rows[i]; {
 		case r.bad:
 		case rng.IntN(50) == 0:
