@@ -34,9 +34,10 @@ func (t *Tx) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	return t.inner.Conn().QueryRow(ctx, sql, args...)
 }
 
-// CopyFrom is pgx's. Postgres refuses it under row-level security.
+// CopyFrom works as pgx's does, with less work for each value, and is not seen by
+// a pgx tracer. Postgres refuses it under row-level security.
 func (t *Tx) CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error) {
-	return t.inner.Conn().CopyFrom(ctx, table, columns, rows)
+	return t.inner.CopyFrom(ctx, table, columns, rows)
 }
 
 // SendBatch is pgx's.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/db"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/pgdecimal"
+	"github.com/taskcenter-go/taskcenter/internal/pgfast"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 )
 
@@ -45,7 +45,7 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	}
 	ownersSetup := work.AfterConnect
 	work.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		if pgdecimal.Register(conn.TypeMap()); ownersSetup == nil {
+		if pgfast.Register(conn.TypeMap()); ownersSetup == nil {
 			return nil
 		}
 		return ownersSetup(ctx, conn)

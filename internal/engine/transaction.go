@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/taskcenter-go/taskcenter/internal/pgfast"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -152,6 +153,10 @@ func (tx *transaction) close(ctx context.Context) {
 func (tx *transaction) Conn() *pgx.Conn {
 	tx.used = true
 	return tx.conn()
+}
+
+func (tx *transaction) CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error) {
+	return pgfast.Copy(ctx, tx.Conn(), table, columns, rows)
 }
 
 func (tx *transaction) Count(name string, n int64) {

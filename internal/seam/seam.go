@@ -122,6 +122,7 @@ type Run interface {
 type Tx interface {
 	// Conn also notes that the handler used the database.
 	Conn() *pgx.Conn
+	CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error)
 	SQL(ctx context.Context) (*sql.Tx, error)
 	Count(name string, n int64)
 	AfterCommit(callback func(context.Context))

@@ -1,4 +1,4 @@
-package pgdecimal_test
+package pgfast_test
 
 import (
 	"math/rand/v2"
@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/shopspring/decimal"
 
-	"github.com/taskcenter-go/taskcenter/internal/pgdecimal"
+	"github.com/taskcenter-go/taskcenter/internal/pgfast"
 	"github.com/taskcenter-go/taskcenter/internal/testenv"
 )
 
@@ -21,7 +21,7 @@ func TestPostgresAgreesInBothDirections(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Close(ctx)
-	pgdecimal.Register(conn.TypeMap())
+	pgfast.Register(conn.TypeMap())
 
 	texts := []string{"0", "0.00", "-0.0001", "10000", "100000000.0", "999999999999999", "0.999999999999999", "9999999999999999", "12e3"}
 	random := rand.New(rand.NewPCG(1, 2))

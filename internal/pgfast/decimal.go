@@ -1,7 +1,4 @@
-// Package pgdecimal lets pgx write and read decimal.Decimal directly. Left to
-// itself pgx goes through text and big integers, which costs an import as much as
-// parsing its whole file.
-package pgdecimal
+package pgfast
 
 import (
 	"encoding/binary"
@@ -23,7 +20,8 @@ const (
 
 var powersOfTen = [...]int64{1, 10, 100, 1000}
 
-// Register replaces the codecs of numeric and of its array.
+// Register lets numeric and its array take and give decimal.Decimal directly,
+// rather than through text and big integers.
 func Register(types *pgtype.Map) {
 	numeric := &pgtype.Type{Name: "numeric", OID: pgtype.NumericOID, Codec: codec{}}
 	types.RegisterType(numeric)
@@ -59,9 +57,17 @@ func (e encoder) Encode(value any, buf []byte) ([]byte, error) {
 	if !ok || number == nil {
 		return nil, nil
 	}
+	if filled := appendShort(buf, *number); filled != nil {
+		return filled, nil
+	}
+	return e.general.Encode(pgtype.Numeric{Int: number.Coefficient(), Exp: number.Exponent(), Valid: true}, buf)
+}
+
+// appendShort returns nil for a number that is not short.
+func appendShort(buf []byte, number decimal.Decimal) []byte {
 	scale := -int(number.Exponent())
 	if scale < 0 || scale > mostScale || number.NumDigits() > mostDecimalDigits {
-		return e.general.Encode(pgtype.Numeric{Int: number.Coefficient(), Exp: number.Exponent(), Valid: true}, buf)
+		return nil
 	}
 	fractionDigits := (scale + baseDigits - 1) / baseDigits
 	aligned, sign := number.CoefficientInt64()*powersOfTen[fractionDigits*baseDigits-scale], 0
@@ -81,7 +87,7 @@ func (e encoder) Encode(value any, buf []byte) ([]byte, error) {
 	for _, digit := range digits[first:] {
 		buf = binary.BigEndian.AppendUint16(buf, digit)
 	}
-	return buf, nil
+	return buf
 }
 
 type scanner struct{ general pgtype.ScanPlan }

@@ -1,0 +1,943 @@
+openapi: 3.0.3
+info:
+  title: Task Center
+  version: "1"
+  license: {name: MIT}
+  description: |
+    Launch, watch and command imports, exports and processes.
+
+    A user sees only their own tasks, in their tenant and company; anything else is 404.
+    Role `tasks:admin` sees and commands every task of its tenant. Role `tasks:operator`
+    opens the control routes and asynqmon.
+
+    Texts come in the language of `?lang=`, which every route accepts, or else of the
+    token's locale, or else of `Accept-Language`. Errors are RFC 9457 problems. Every
+    response has an `X-Request-Id`; a request may bring its own, and a W3C `traceparent`.
+    Clients must ignore fields that they do not know.
+servers:
+  - url: /api/v1
+security:
+  - bearer: []
+  - session: []
+paths:
+  /:
+    get:
+      operationId: getInfo
+      summary: Availability and version
+      security: []
+      responses:
+        "200":
+          description: The center is up.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Info"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: The OpenAPI description.
+          content: {application/yaml: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /session:
+    get:
+      operationId: getSession
+      summary: Who is signed in
+      description: With no credential, or a cookie that has ended, `user` is null. A bad bearer token is 401.
+      security: [{}, {bearer: []}, {session: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createSession
+      summary: Exchange a bearer token for a cookie that ends with it
+      security: [{bearer: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteSession
+      summary: Sign out
+      security: [{}, {session: []}]
+      responses:
+        "204": {description: The cookie no longer works.}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions:
+    get:
+      operationId: listDefinitions
+      summary: What this user may launch
+      responses:
+        "200":
+          description: Ordered by service and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Definition"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/{service}/{name}/template:
+    get:
+      operationId: getTemplate
+      summary: An empty file to fill in, for an import
+      parameters:
+        - {name: service, in: path, required: true, schema: {type: string}}
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [csv, xlsx], default: csv}}
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads:
+    post:
+      operationId: createUpload
+      summary: Store a file for an import
+      description: The body is the file itself, not a form. A body that is cut off stores nothing.
+      parameters:
+        - {name: filename, in: query, schema: {type: string}}
+        - name: Content-Digest
+          in: header
+          description: An optional `sha-256=:base64:` that the body must match.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content: {"*/*": {schema: {type: string, format: binary}}}
+      responses:
+        "201":
+          description: Stored.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/{id}:
+    delete:
+      operationId: deleteUpload
+      summary: Discard an upload that no task uses
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "204": {description: Discarded.}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/{id}/preview:
+    post:
+      operationId: previewUpload
+      summary: The first rows, as an import would read them
+      description: |
+        A fault that options can cure is a 200 with `problem`; any other is a 422.
+        Where the request has no reading options, those that this user last launched
+        with for the same definition and headers are applied, and shown in `remembered`.
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [service, definition]
+              properties:
+                service: {type: string}
+                definition: {type: string}
+                options: {$ref: "#/components/schemas/Options"}
+                rows: {type: integer, minimum: 1, maximum: 100, default: 20}
+                ignore_remembered: {type: boolean, default: false}
+      responses:
+        "200":
+          description: What was learnt of the file.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks:
+    post:
+      operationId: launchTask
+      summary: Launch a task
+      description: |
+        Waits up to 5 s for the owner's answer. A refusal within that time is a 403, 409
+        or 422 and leaves no task; a later one is a FAILED task.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: |
+            The same request under the same key gives the same task, for 7 days; another
+            request is a 422. Two uploads with the same content count as the same.
+          schema: {type: string, maxLength: 255}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Launch"}}}
+      responses:
+        "200":
+          description: Small work that has already ended, well or not.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        "202":
+          description: Accepted.
+          headers:
+            Location: {required: true, schema: {type: string}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listTasks
+      summary: Tasks, newest first
+      parameters:
+        - {$ref: "#/components/parameters/Scope"}
+        - name: status
+          in: query
+          explode: false
+          schema: {type: array, items: {$ref: "#/components/schemas/Status"}}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
+        - {name: service, in: query, schema: {type: string}}
+        - {name: definition, in: query, schema: {type: string}}
+        - {name: subject, in: query, description: An exact match., schema: {type: string}}
+        - name: q
+          in: query
+          description: Words to find in the title, file name, subject, definition or user's name, whatever their case and accents; or a task's id.
+          schema: {type: string, maxLength: 200}
+        - {name: from, in: query, description: "Created at or after: RFC 3339, or a date in the user's time zone.", schema: {type: string}}
+        - {name: to, in: query, description: "Created before: RFC 3339, or a date, which is included whole.", schema: {type: string}}
+        - {name: limit, in: query, description: More than 200 counts as 200., schema: {type: integer, minimum: 1, default: 50}}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Task"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/summary:
+    get:
+      operationId: getSummary
+      summary: Counts of tasks
+      parameters: [{$ref: "#/components/parameters/Scope"}]
+      responses:
+        "200":
+          description: The counts.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Summary"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: getTask
+      summary: One task
+      description: |
+        An unknown id made in the last few seconds is waited for, up to 5 s. With soft
+        ownership on, another user of the tenant gets the status, progress and error alone.
+      parameters:
+        - name: wait
+          in: query
+          description: Hold until the task has ended or is paused, such as `30s` or `30`. More than 5 minutes counts as 5.
+          schema: {type: string}
+      responses:
+        "200":
+          description: The task, with `followers`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: dismissTask
+      summary: Take an ended task off its user's list
+      description: Admins still list it, and it can still be read by id. A task that has not ended is a 409.
+      responses:
+        "204": {description: Dismissed.}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/logs:
+    get:
+      operationId: listLogs
+      summary: The task's log, oldest first
+      parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/LogLine"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/batches:
+    get:
+      operationId: listBatches
+      summary: Committed batches, oldest first
+      parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Batch"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/commands:
+    get:
+      operationId: listCommands
+      summary: Commands with who asked and the outcome, oldest first
+      parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/CommandRecord"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/errors:
+    get:
+      operationId: listErrors
+      summary: The first 1,000 rejected rows, by row
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: code, in: query, description: Only this code., schema: {type: string}}
+        - {name: column, in: query, description: Only this column; empty for errors of a whole row., allowEmptyValue: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RowError"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/errors/reasons:
+    get:
+      operationId: listErrorReasons
+      summary: The first 1,000 rejected rows, grouped by code and column
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "200":
+          description: The commonest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/ErrorReason"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/result:
+    get:
+      operationId: getResult
+      summary: An export's file, an import's rejected rows, or a process's file
+      description: 404 where there is none, and 410 once expired.
+      security: [{bearer: []}, {session: []}, {ticket: []}]
+      parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/Range"}]
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        "206": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/source:
+    get:
+      operationId: getSource
+      summary: The file that an import read
+      description: 404 where there is none, and 410 once expired.
+      security: [{bearer: []}, {session: []}, {ticket: []}]
+      parameters: [{$ref: "#/components/parameters/ID"}, {$ref: "#/components/parameters/Range"}]
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        "206": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/result/link:
+    post:
+      operationId: linkResult
+      summary: A link that downloads the result with no other credential, for 5 minutes
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "200": {$ref: "#/components/responses/DownloadLink"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/source/link:
+    post:
+      operationId: linkSource
+      summary: A link that downloads the source with no other credential, for 5 minutes
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "200": {$ref: "#/components/responses/DownloadLink"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/pause:
+    post:
+      operationId: pauseTask
+      summary: Stop at the next checkpoint
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses: &command
+        "200":
+          description: Applied.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        "202":
+          description: Stored; the owner has not applied it within 5 s. `pending_command` shows it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/resume:
+    post:
+      operationId: resumeTask
+      summary: Go on with a paused task
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses: *command
+  /tasks/{id}/cancel:
+    post:
+      operationId: cancelTask
+      summary: End a task, keeping what it has committed
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses: *command
+  /tasks/{id}/retry:
+    post:
+      operationId: retryTask
+      summary: Run a failed task again from its checkpoint
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses: *command
+  /events:
+    get:
+      operationId: streamEvents
+      summary: Server-sent events for the caller's tasks
+      description: |
+        | event | data | meaning |
+        |---|---|---|
+        | `reset` | `{}` | Read afresh. It comes first, and again after any gap. |
+        | `task` | a Task | It changed. Keep the copy with the highest `version`. |
+        | `removed` | `{id}` | It left the list: dismissed, or its launch was refused. |
+        | `expired` | `{}` | The credential has ended, and so does the stream. |
+
+        A comment line comes every 15 s.
+      parameters: [{$ref: "#/components/parameters/Scope"}]
+      responses:
+        "200":
+          description: The stream.
+          content: {text/event-stream: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/reconcile:
+    post:
+      operationId: reconcile
+      summary: Sweep now, and say what was done
+      parameters: [{$ref: "#/components/parameters/Service"}]
+      responses:
+        "200":
+          description: What was done.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/health:
+    get:
+      operationId: getHealth
+      summary: The health of each service
+      parameters: [{$ref: "#/components/parameters/Service"}]
+      responses:
+        "200":
+          description: The report.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/dead-letters:
+    get:
+      operationId: listDeadLetters
+      summary: Events that could not be projected, newest first
+      parameters: [{$ref: "#/components/parameters/Service"}, {$ref: "#/components/parameters/Limit"}, {$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/DeadLetter"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/dead-letters/{id}:
+    delete:
+      operationId: discardDeadLetter
+      summary: Discard a dead letter
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "204": {description: Discarded.}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/dead-letters/{id}/replay:
+    post:
+      operationId: replayDeadLetter
+      summary: Project a dead letter again
+      description: One that fails again stays, and the answer is a 422 with the cause.
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "204": {description: Projected and removed.}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthz:
+    servers: [{url: /}]
+    get:
+      operationId: getLiveness
+      summary: The process is alive
+      security: []
+      responses:
+        "200":
+          description: Alive.
+          content: {text/plain: {}}
+  /readyz:
+    servers: [{url: /}]
+    get:
+      operationId: getReadiness
+      summary: Postgres, Redis and the object store answer
+      security: []
+      responses:
+        "200":
+          description: Ready.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}
+        "503":
+          description: Not ready.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}
+  /auth/login:
+    servers: [{url: /}]
+    get:
+      operationId: startSignIn
+      summary: Start the OIDC code flow
+      description: 404 where OIDC is off.
+      security: []
+      parameters:
+        - {name: return_to, in: query, description: "A view of the page, starting with `#`, or `admin/queues`.", schema: {type: string}}
+      responses:
+        "303": {description: "To the provider, or to the page with `#/?sign_in_error=provider_unavailable`."}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/callback:
+    servers: [{url: /}]
+    get:
+      operationId: finishSignIn
+      summary: Where the provider sends the browser back
+      security: []
+      responses:
+        "303": {description: "To the page, signed in, or with `#/?sign_in_error=` and `expired`, `denied`, `provider_unavailable` or `invalid_token`."}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/dev:
+    servers: [{url: /}]
+    get:
+      operationId: devSignIn
+      summary: Sign in by link; only under `taskcenter dev`
+      security: []
+      parameters:
+        - {name: token, in: query, required: true, schema: {type: string}}
+      responses:
+        "303": {description: "To the page, signed in."}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, bearerFormat: JWT}
+    session:
+      type: apiKey
+      in: cookie
+      name: taskcenter_session
+      description: "A request that is not a GET also needs `X-Requested-With: taskcenter`."
+    ticket: {type: apiKey, in: query, name: ticket}
+  parameters:
+    ID: {name: id, in: path, required: true, schema: {type: string}}
+    Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string}}
+    Limit: {name: limit, in: query, description: "More than 1,000 counts as 1,000.", schema: {type: integer, minimum: 1, default: 1000}}
+    Range: {name: Range, in: header, description: One range of bytes., schema: {type: string}}
+    Service: {name: service, in: query, description: Only this service., schema: {type: string}}
+    Scope:
+      name: scope
+      in: query
+      description: For an admin, `own` narrows the whole tenant to their own tasks. Anyone else sees only their own.
+      schema: {type: string, enum: [all, own], default: all}
+  responses:
+    Problem:
+      description: A 4xx or 5xx. A 429 or 503 has `Retry-After`.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    File:
+      description: The file, as an attachment.
+      headers:
+        Content-Disposition: {required: true, schema: {type: string}}
+      content: {"*/*": {}}
+    Session:
+      description: The session.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+    DownloadLink:
+      description: The link.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [url, expires_at]
+            properties:
+              url: {type: string, description: "Relative to the center's base URL: `api/v1/tasks/…?ticket=…`."}
+              expires_at: {type: string, format: date-time}
+  schemas:
+    Problem:
+      type: object
+      required: [type, title, status, detail, code, request_id]
+      properties:
+        type:
+          type: string
+          description: >-
+            `/problems/` and one of `bad-request`, `unauthorized`, `forbidden`, `not-found`,
+            `method-not-allowed`, `timeout`, `conflict`, `gone`, `too-large`, `unsupported-media-type`,
+            `range-not-satisfiable`, `invalid`, `too-many-requests`, `internal` and `unavailable`.
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string, description: "The cause and the fix, for an end user."}
+        code: {type: string, description: "Stable, and finer than `type`."}
+        request_id: {type: string}
+        other_task_id: {type: string, description: "The task that holds the unique key, where the caller may see it."}
+    NextCursor: {type: string, nullable: true, description: Null on the last page.}
+    Info:
+      type: object
+      required: [name, status, version, oidc, max_file_bytes]
+      properties:
+        name: {type: string}
+        status: {type: string, enum: [ok]}
+        version: {type: string}
+        oidc: {type: boolean, description: Whether `auth/login` works.}
+        max_file_bytes: {type: integer, format: int64}
+    Readiness:
+      type: object
+      required: [ready, checks]
+      properties:
+        ready: {type: boolean}
+        checks: {type: object, additionalProperties: {type: boolean}, description: "`postgres`, `redis` and `blob`."}
+    Session:
+      type: object
+      required: [user, expires_at, sign_in]
+      properties:
+        user:
+          type: object
+          nullable: true
+          required: [id, name, tenant, company, roles, locale, time_zone, admin, operator]
+          properties:
+            id: {type: string}
+            name: {type: string}
+            tenant: {type: string}
+            company: {type: string}
+            roles: {type: array, items: {type: string}}
+            locale: {type: string}
+            time_zone: {type: string}
+            admin: {type: boolean}
+            operator: {type: boolean}
+        expires_at: {type: string, format: date-time, nullable: true}
+        sign_in: {type: string, nullable: true, description: "`auth/login` where OIDC is on."}
+    Kind: {type: string, enum: [IMPORT, EXPORT, PROCESS]}
+    Status: {type: string, enum: [PENDING, RUNNING, PAUSED, COMPLETED, COMPLETED_WITH_ERRORS, FAILED, CANCELLED]}
+    LinkKind: {type: string, enum: [for_real, repair, correction]}
+    Labels:
+      type: object
+      additionalProperties: {type: string}
+      description: Titles of parameters (`mode`), their values (`mode.upsert`), columns and named counts. A name may have none.
+    User:
+      type: object
+      required: [id, name]
+      properties:
+        id: {type: string}
+        name: {type: string}
+    Failure:
+      type: object
+      nullable: true
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
+    FileInfo:
+      type: object
+      nullable: true
+      required: [name, size]
+      properties:
+        name: {type: string}
+        size: {type: integer, format: int64}
+    Link:
+      type: object
+      nullable: true
+      description: The earlier import that this one follows.
+      required: [task_id, kind]
+      properties:
+        task_id: {type: string}
+        kind: {$ref: "#/components/schemas/LinkKind"}
+    Options:
+      type: object
+      properties:
+        format: {type: string, enum: [csv, xlsx]}
+        locale: {type: string, description: Defaults to the user's.}
+        encoding: {type: string}
+        delimiter: {type: string}
+        decimal: {type: string, description: "`.` or `,`."}
+        date_order: {type: string, description: "`dmy`, `mdy` or `ymd`."}
+        sheet: {type: string}
+        header_row: {type: integer, description: Counted from 1; 0 says that there is no header.}
+        mapping:
+          type: object
+          description: By column name, a header of the file, a position counted from 1, or null to leave it unread.
+          additionalProperties: {nullable: true}
+        max_errors: {type: integer, format: int64, description: Absent means no limit.}
+        dry_run: {type: boolean}
+    Column:
+      type: object
+      required: [name, title, type, required, sensitive, aliases, enum]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        type: {type: string, description: "`text`, `integer`, `decimal`, `date`, `timestamp`, `boolean` or `enum`."}
+        required: {type: boolean}
+        sensitive: {type: boolean}
+        aliases: {type: array, items: {type: string}}
+        enum: {type: array, items: {type: string}}
+    Definition:
+      type: object
+      required: [service, name, kind, title, labels, params_schema, columns, group_by, pausable, atomic, allows_dry_run, available]
+      properties:
+        service: {type: string}
+        name: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        title: {type: string}
+        labels: {$ref: "#/components/schemas/Labels"}
+        params_schema: {type: object, additionalProperties: true, description: A JSON Schema.}
+        columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+        group_by: {type: array, items: {type: string}}
+        pausable: {type: boolean}
+        atomic: {type: boolean, description: All rows commit or none.}
+        allows_dry_run: {type: boolean}
+        available: {type: boolean, description: "False while no worker runs it; a launch then waits for one."}
+    Upload:
+      type: object
+      required: [id, name, size, sha256]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        size: {type: integer, format: int64}
+        sha256: {type: string, description: In hex.}
+    Preview:
+      type: object
+      required: [options, remembered, sheets, headers, mapping, notes, total, rows, problem]
+      properties:
+        options: {$ref: "#/components/schemas/Options"}
+        remembered:
+          description: The remembered options that were applied. Send them with the launch, which applies none by itself.
+          nullable: true
+          allOf: [{$ref: "#/components/schemas/Options"}]
+        sheets: {type: array, items: {type: string}}
+        headers: {type: array, items: {type: string}, description: "The file's columns, in order."}
+        mapping:
+          type: object
+          description: By column name, its position in `headers`, counted from 1. A column that is not read is absent.
+          additionalProperties: {type: integer}
+        notes: {type: array, items: {type: string}, description: "What was settled, such as a column's decimal mark."}
+        total: {type: integer, format: int64, description: "The file's data rows; 0 where there is a problem."}
+        rows:
+          type: array
+          items:
+            type: object
+            required: [row, values, error]
+            properties:
+              row: {type: integer, format: int64}
+              values: {type: object, additionalProperties: {type: string, nullable: true}, description: "By column name, as text."}
+              error:
+                nullable: true
+                allOf: [{$ref: "#/components/schemas/RowError"}]
+        problem: {$ref: "#/components/schemas/Failure"}
+    Launch:
+      type: object
+      description: |
+        `service` and `definition` are required, and for an import `upload_id`, unless there is a `link`.
+        A `for_real` or `repair` link takes the file, parameters, subject and options of the earlier
+        task, so it comes alone. A `correction` needs a new `upload_id`; it takes the earlier parameters
+        and subject unless others are given.
+      properties:
+        service: {type: string}
+        definition: {type: string}
+        params: {type: object, additionalProperties: true, nullable: true}
+        subject: {type: string, maxLength: 255}
+        upload_id: {type: string}
+        options: {$ref: "#/components/schemas/Options"}
+        link: {$ref: "#/components/schemas/Link"}
+    Task:
+      type: object
+      required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
+        allowed_links, progress, counts, labels, params, options, dry_run, atomic, source, link, error, result, result_file,
+        expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
+      properties:
+        id: {type: string}
+        version: {type: integer, format: int64, description: Only grows. Discard a copy with a lower one.}
+        service: {type: string}
+        definition: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        title: {type: string}
+        subject: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        waiting: {type: boolean, description: "RUNNING, but no worker holds it."}
+        pending_command: {type: string, nullable: true, enum: [pause, resume, cancel, retry, null]}
+        allowed_commands: {type: array, items: {type: string, enum: [pause, resume, cancel, retry]}}
+        allowed_links:
+          type: array
+          description: The kinds of task that the caller can launch to follow this one.
+          items: {$ref: "#/components/schemas/LinkKind"}
+        progress:
+          type: object
+          required: [total, processed, succeeded, rejected, stage, per_second, eta_seconds]
+          properties:
+            total: {type: integer, format: int64, description: 0 while unknown.}
+            processed: {type: integer, format: int64, description: Always `succeeded + rejected`.}
+            succeeded: {type: integer, format: int64}
+            rejected: {type: integer, format: int64}
+            stage: {type: string}
+            per_second: {type: number, description: 0 while no worker holds the task.}
+            eta_seconds: {type: integer, format: int64, nullable: true}
+        counts: {type: object, additionalProperties: {type: integer, format: int64}}
+        labels: {$ref: "#/components/schemas/Labels"}
+        params: {type: object, additionalProperties: true}
+        options: {$ref: "#/components/schemas/Options"}
+        dry_run: {type: boolean}
+        atomic: {type: boolean, description: "All rows commit or none, so a cancel keeps nothing."}
+        source: {$ref: "#/components/schemas/FileInfo"}
+        link: {$ref: "#/components/schemas/Link"}
+        followers:
+          type: array
+          description: The tasks that link to this one, oldest first. Only `GET /tasks/{id}` has it.
+          items:
+            type: object
+            required: [task_id, kind, status, created_at]
+            properties:
+              task_id: {type: string}
+              kind: {$ref: "#/components/schemas/LinkKind"}
+              status: {$ref: "#/components/schemas/Status"}
+              created_at: {type: string, format: date-time}
+        error: {$ref: "#/components/schemas/Failure"}
+        result: {nullable: true, description: The JSON that a process returned.}
+        result_file: {$ref: "#/components/schemas/FileInfo"}
+        expired: {type: boolean, description: Its files are gone and it takes no commands.}
+        dismissed: {type: boolean, description: Its user has taken it off their list.}
+        created_by: {$ref: "#/components/schemas/User"}
+        trace_id: {type: string}
+        request_id: {type: string}
+        created_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time, nullable: true}
+        finished_at: {type: string, format: date-time, nullable: true}
+    Summary:
+      type: object
+      required: [active, completed, failed, cancelled]
+      properties:
+        active: {type: integer, description: "PENDING, RUNNING and PAUSED."}
+        completed: {type: integer, description: With or without errors.}
+        failed: {type: integer}
+        cancelled: {type: integer}
+    LogLine:
+      type: object
+      required: [at, level, message]
+      properties:
+        at: {type: string, format: date-time}
+        level: {type: string, description: "`debug`, `info`, `warn` or `error`."}
+        message: {type: string}
+        status:
+          description: Set on the line that records a change of state.
+          allOf: [{$ref: "#/components/schemas/Status"}]
+    Batch:
+      type: object
+      required: [range, first_row, last_row, succeeded, rejected, millis, at]
+      properties:
+        range: {type: integer, description: 0 unless the import is parallel.}
+        first_row: {type: integer, format: int64}
+        last_row: {type: integer, format: int64}
+        succeeded: {type: integer, format: int64}
+        rejected: {type: integer, format: int64}
+        millis: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+    CommandRecord:
+      type: object
+      required: [id, command, by, requested_at, answered_at, outcome, refusal]
+      properties:
+        id: {type: string}
+        command: {type: string, enum: [launch, pause, resume, cancel, retry]}
+        by: {$ref: "#/components/schemas/User"}
+        requested_at: {type: string, format: date-time}
+        answered_at: {type: string, format: date-time, nullable: true}
+        outcome: {type: string, enum: [pending, applied, refused]}
+        refusal: {$ref: "#/components/schemas/Failure"}
+    RowError:
+      type: object
+      required: [row, column, value, code, message]
+      properties:
+        row: {type: integer, format: int64, description: The number that a spreadsheet shows.}
+        column: {type: string}
+        value: {type: string}
+        code: {type: string}
+        message: {type: string}
+    ErrorReason:
+      type: object
+      required: [code, column, count, message, examples]
+      properties:
+        code: {type: string}
+        column: {type: string}
+        count: {type: integer}
+        message: {type: string, description: That of the first row.}
+        examples: {type: array, description: The first five., items: {$ref: "#/components/schemas/RowError"}}
+    Reconciliation:
+      type: object
+      required: [events_relayed, commands_published, services]
+      properties:
+        events_relayed: {type: integer, description: Unsent events that the center published for owners in its own database.}
+        commands_published: {type: integer}
+        services:
+          type: array
+          items:
+            type: object
+            required: [service, answered, leases_recovered, tasks_redispatched, events_published, tasks_expired]
+            properties:
+              service: {type: string}
+              answered: {type: boolean, description: False where no worker answered within 5 s.}
+              leases_recovered: {type: integer}
+              tasks_redispatched: {type: integer}
+              events_published: {type: integer}
+              tasks_expired: {type: integer}
+    Health:
+      type: object
+      required: [redis, event_stream_lag, services]
+      properties:
+        redis: {type: boolean, description: "False while Redis does not answer; workers and lags are then unknown."}
+        event_stream_lag: {type: integer, description: Entries that no center has projected yet.}
+        services:
+          type: array
+          items:
+            type: object
+            required: [service, status, workers, tasks, stranded, stalled, backlog, outbox_events, oldest_unsent_event_seconds,
+              stream_lag, unanswered_commands, oldest_unanswered_command_seconds, dead_letters]
+            properties:
+              service: {type: string}
+              status:
+                type: string
+                enum: [ok, degraded, down]
+                description: >-
+                  `down`: no worker reaches the service's database. `degraded`: stranded or stalled tasks,
+                  dead letters, or an event or a command that has waited over a minute.
+              workers:
+                type: array
+                items:
+                  type: object
+                  required: [id, started_at, concurrency, running, database]
+                  properties:
+                    id: {type: string}
+                    started_at: {type: string, format: date-time}
+                    concurrency: {type: integer}
+                    running: {type: integer}
+                    database: {type: boolean, description: Whether it reaches its database.}
+              tasks: {type: object, additionalProperties: {type: integer}, description: By status.}
+              stranded: {type: integer, nullable: true, description: "Tasks whose lease has lapsed. Null, like the next four, while the service is down."}
+              stalled: {type: integer, nullable: true}
+              backlog: {type: integer, nullable: true}
+              outbox_events: {type: integer, nullable: true}
+              oldest_unsent_event_seconds: {type: number, nullable: true}
+              stream_lag: {type: integer, description: Entries of the service's command stream that no worker has finished.}
+              unanswered_commands: {type: integer}
+              oldest_unanswered_command_seconds: {type: number}
+              dead_letters: {type: integer}
+    DeadLetter:
+      type: object
+      required: [id, service, key, error, attempts, payload, size, created_at]
+      properties:
+        id: {type: string}
+        service: {type: string}
+        key: {type: string, description: The event's key in its owner's outbox.}
+        error: {type: string}
+        attempts: {type: integer}
+        payload: {type: string, description: The first 2 kB.}
+        size: {type: integer}
+        created_at: {type: string, format: date-time}
