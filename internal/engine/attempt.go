@@ -3,9 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,9 +17,7 @@ import (
 const (
 	// A task that was there for this many crashes in a row may be their cause.
 	suspectCrashes = 2
-	// A handler that ignores its cancelled context is abandoned after this long.
-	abandonAfter = 5 * time.Second
-	declineDelay = 500 * time.Millisecond
+	declineDelay   = 500 * time.Millisecond
 )
 
 // attempt is one holding of a task, from claim to settlement.
@@ -116,7 +112,13 @@ func (e *Engine) execute(ctx context.Context, run *runstore.Run, inline bool) (*
 	timeout := time.AfterFunc(a.def.policy.Timeout-a.timeBefore, func() { stopNow(timedOut(a.def.policy.Timeout)) })
 	defer timeout.Stop()
 
-	result, err := a.supervise(working)
+	result, err := supervised(working, abandonAfter, a.Logger, func() (result outcome, err error) {
+		err = traced(working, "task "+a.task.Definition, a.task, func(ctx context.Context) (err error) {
+			result, err = a.work(ctx)
+			return err
+		})
+		return result, err
+	})
 	if err == nil {
 		err = a.intercept(false)
 	}
@@ -204,37 +206,6 @@ func (a *attempt) drain() {
 	}
 }
 
-// supervise runs the task's code, and stops waiting for it if it will not stop.
-func (a *attempt) supervise(ctx context.Context) (outcome, error) {
-	type ending struct {
-		result outcome
-		err    error
-	}
-	ended := make(chan ending, 1)
-	go func() {
-		end := ending{err: errors.New("the handler ended its goroutine")}
-		defer func() { ended <- end }()
-		end.err = traced(ctx, "task "+a.task.Definition, a.task, func(ctx context.Context) error {
-			return recovering(func() (err error) {
-				end.result, err = a.work(ctx)
-				return err
-			})
-		})
-	}()
-	select {
-	case end := <-ended:
-		return end.result, end.err
-	case <-ctx.Done():
-	}
-	select {
-	case end := <-ended:
-		return end.result, end.err
-	case <-time.After(abandonAfter):
-		a.Logger().WarnContext(ctx, "a handler ignores its cancelled context; it is abandoned, and can commit nothing")
-		return outcome{}, context.Cause(ctx)
-	}
-}
-
 func (a *attempt) work(ctx context.Context) (result outcome, err error) {
 	if err := a.restoreCheckpoint(); err != nil {
 		return result, err
@@ -249,14 +220,4 @@ func (a *attempt) work(ctx context.Context) (result outcome, err error) {
 		return a.runExport(ctx)
 	}
 	return a.runProcess(ctx)
-}
-
-// recovering turns a panic in the owner's code into an error.
-func recovering(call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return call()
 }

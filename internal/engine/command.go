@@ -206,7 +206,9 @@ func (e *Engine) authorize(ctx context.Context, request tasks.AuthorizeRequest) 
 	if e.Service.Authorize == nil {
 		return nil, nil //nolint:nilnil // No refusal and no error is a yes.
 	}
-	err := recovering(func() error { return e.Service.Authorize(ctx, request) })
+	_, err := supervised(ctx, time.Second, e.newHost(request.Task).Logger, func() (tasks.None, error) {
+		return tasks.None{}, e.Service.Authorize(ctx, request)
+	})
 	if refusal, ok := errors.AsType[*tasks.Refusal](err); ok {
 		reason := refusal.Reason
 		if !slices.Contains([]tasks.Reason{tasks.ErrConflict, tasks.ErrInvalid, tasks.ErrNotFound}, reason) {

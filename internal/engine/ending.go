@@ -57,11 +57,20 @@ func (e *Engine) finishEnding(ctx context.Context, ending runstore.Ending) error
 	})
 }
 
+type taskHook = func(context.Context, *tasks.Tx, tasks.Task) error
+
 // withHook runs an optional hook in one transaction with the bookkeeping that
 // marks it as done, unless that finds that another worker was first.
-func (e *Engine) withHook(ctx context.Context, task tasks.Task, hook func(context.Context, *tasks.Tx, tasks.Task) error, markDone func(runstore.DB) (bool, error)) error {
+func (e *Engine) withHook(ctx context.Context, task tasks.Task, hook taskHook, markDone func(runstore.DB) (bool, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, hookTimeout)
 	defer cancel()
+	_, err := supervised(ctx, abandonAfter, e.newHost(task).Logger, func() (tasks.None, error) {
+		return tasks.None{}, e.commitHook(ctx, task, hook, markDone)
+	})
+	return err
+}
+
+func (e *Engine) commitHook(ctx context.Context, task tasks.Task, hook taskHook, markDone func(runstore.DB) (bool, error)) error {
 	begin := e.begin
 	if hook == nil {
 		begin, hook = e.open, func(context.Context, *tasks.Tx, tasks.Task) error { return nil }

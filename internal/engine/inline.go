@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
@@ -64,28 +65,28 @@ func (e *Engine) chooseStart(ctx context.Context, run *runstore.Run) (start star
 }
 
 // probeExport counts an export's rows up to limit, and rolls back.
-func (e *Engine) probeExport(ctx context.Context, def *definition, task tasks.Task, limit int64) (rows int64, err error) {
-	err = recovering(func() error {
-		handlers, err := def.Bind(task, e.newHost(task))
+func (e *Engine) probeExport(ctx context.Context, def *definition, task tasks.Task, limit int64) (int64, error) {
+	host := e.newHost(task)
+	return supervised(ctx, time.Second, host.Logger, func() (rows int64, err error) {
+		handlers, err := def.Bind(task, host)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		tx, err := e.begin(ctx, task, nil)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		defer tx.close(ctx)
 		for cursor := []byte(nil); rows < limit; {
 			var page any
 			page, cursor, err = handlers.Page(ctx, tx.public, cursor, int(limit-rows))
 			if err != nil || reflect.ValueOf(page).Len() == 0 {
-				return err
+				break
 			}
 			rows += int64(reflect.ValueOf(page).Len())
 		}
-		return nil
+		return rows, err
 	})
-	return rows, err
 }
 
 // runInline runs a task just stored, and returns it as it then stands. If ctx

@@ -134,3 +134,19 @@ func TestBadDefinitionsFailAtRegistration(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageThatHangsAtTheLaunchLeavesTheTaskQueuedAndNoLock(t *testing.T) {
+	g := newGate()
+	def := countTo
+	def.Page = func(ctx context.Context, _ *tasks.Run[number], tx *tasks.Tx, _ *int, _ int) ([]number, error) {
+		_, err := tx.Exec(ctx, `LOCK seen`)
+		g.pass()
+		return nil, err
+	}
+	r := rigOf(t, def)
+	defer close(g.open)
+	task, err := r.Launch(t.Context(), ana, def.With(number{}))
+	r.must(err)
+	r.want("status", task.Status, tasks.StatusPending)
+	r.exec(`SET lock_timeout = '30s'; TRUNCATE seen`)
+}

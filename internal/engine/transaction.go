@@ -22,6 +22,8 @@ type transaction struct {
 	driver *stdlib.Conn
 	public *tasks.Tx
 	sql    *borrowedSQL
+	// keepSocket reports false where it comes too late.
+	keepSocket func() bool
 
 	// used tells whether the handler touched the database since it was cleared.
 	used bool
@@ -53,6 +55,9 @@ func (e *Engine) open(ctx context.Context, task tasks.Task, claim *runstore.Clai
 	tx := &transaction{engine: e, task: task, driver: seam.As[*stdlib.Conn](conn)}
 	tx.public = seam.As[*tasks.Tx](seam.WrapTx(tx))
 	if claim == nil {
+		// No takeover can find this transaction, so it has to end with its context.
+		socket := tx.conn().PgConn().Conn()
+		tx.keepSocket = context.AfterFunc(ctx, func() { _ = socket.Close() })
 		err = tx.exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED`)
 	} else if holds, beginErr := claim.Begin(ctx, tx.conn()); beginErr != nil {
 		err = outage(beginErr)
@@ -140,6 +145,9 @@ func (tx *transaction) close(ctx context.Context) {
 		return
 	}
 	tx.sql.close()
+	if tx.keepSocket != nil && !tx.keepSocket() {
+		_ = tx.conn().Close(ctx)
+	}
 	if conn := tx.conn().PgConn(); !conn.IsClosed() && !conn.IsBusy() && conn.TxStatus() != 'I' {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ControlTimeout)
 		defer cancel()
