@@ -13,7 +13,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
-const queuePollEvery = 50 * time.Millisecond
+const queuePollEvery = 20 * time.Millisecond
 
 // startServer takes messages from the service's queue. The handler always
 // succeeds: outcomes and retries live in Postgres, and the sweep dispatches

@@ -136,9 +136,13 @@ func storable(text string) bool { return utf8.ValidString(text) && !strings.Cont
 // error is a *tasks.Refusal where the unique key is taken, and errNoChange where
 // the id is.
 func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (*edit, error) {
-	// The insert may wait for a key that an open transaction holds. Only a few
-	// may do so on our own connections, which leases need.
-	if db == runstore.RowQuerier(e.Control) && (run.UniqueKey != "" || run.RepairOf != "") {
+	switch {
+	case db != runstore.RowQuerier(e.Control):
+	case run.UniqueKey == "" && run.RepairOf == "":
+		db = e.grouped
+	default:
+		// The insert may wait for a key that an open transaction holds. Only a few
+		// may do so on our own connections, which leases need.
 		if err := e.keyWaits.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}

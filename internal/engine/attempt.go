@@ -59,7 +59,7 @@ func (e *Engine) Execute(ctx context.Context, message wire.Dispatch) error {
 	ctx = context.WithoutCancel(ctx)
 	loading, cancel := context.WithTimeout(ctx, ControlTimeout)
 	defer cancel()
-	run, err := e.load(loading, e.Control, message.TaskID)
+	run, err := e.load(loading, e.grouped, message.TaskID)
 	if errors.Is(err, runstore.ErrNotFound) || (err == nil && run.Dispatch != message.Number) {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (e *Engine) admitAttempt(run *runstore.Run, inline bool) *attempt {
 
 func (a *attempt) takeClaim(ctx context.Context, run *runstore.Run) (err error) {
 	a.started = time.Now()
-	a.run, err = a.engine.updateNow(ctx, run, func(ed *edit) error {
+	a.run, err = a.engine.updateVia(ctx, a.engine.grouped, run, func(ed *edit) error {
 		wanted := ed.Status == tasks.StatusPending || ed.Status == tasks.StatusRunning
 		if !wanted || ed.Held || (!a.inline && ed.Dispatch != run.Dispatch) {
 			return errNoChange

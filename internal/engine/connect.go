@@ -53,6 +53,7 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	if e.Control, err = pgxpool.NewWithConfig(ctx, control); err != nil {
 		return err
 	}
+	e.grouped = runstore.NewGroup(e.Control, ControlTimeout)
 	if e.work, err = pgxpool.NewWithConfig(ctx, work); err != nil {
 		return err
 	}

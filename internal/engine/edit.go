@@ -53,7 +53,11 @@ func (e *Engine) update(ctx context.Context, db runstore.RowQuerier, run *runsto
 
 // updateNow is update outside any transaction.
 func (e *Engine) updateNow(ctx context.Context, run *runstore.Run, change func(*edit) error) (*runstore.Run, error) {
-	ed, err := e.update(ctx, e.Control, run, change)
+	return e.updateVia(ctx, e.Control, run, change)
+}
+
+func (e *Engine) updateVia(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, change func(*edit) error) (*runstore.Run, error) {
+	ed, err := e.update(ctx, db, run, change)
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,8 @@ type Engine struct {
 	definitions map[string]*definition
 	expireAt    *time.Time
 	work        *pgxpool.Pool
+	// grouped is Control for the statements that every task needs.
+	grouped     *runstore.Group
 	files       blob.Store
 	inlineSlots chan struct{}
 	keyWaits    *semaphore.Weighted

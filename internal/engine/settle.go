@@ -73,7 +73,7 @@ func (a *attempt) trySettle(ctx context.Context, result outcome, cause error) (r
 	a.saving.Lock()
 	defer a.saving.Unlock()
 	notes := a.peekNotes()
-	run, err = a.engine.updateNow(ctx, a.run, func(ed *edit) error {
+	run, err = a.engine.updateVia(ctx, a.engine.grouped, a.run, func(ed *edit) error {
 		// Only the epoch: a COMMIT whose answer was lost may have moved the checkpoint.
 		if ed.Epoch != a.claim.Epoch {
 			return errLost
