@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/taskcenter-go/taskcenter/internal/restclient"
 )
@@ -76,6 +79,22 @@ func (s *site) copyLines(file lineFile) contender {
 	return s.fillingLines("psql", file, func(ctx context.Context) (sample, error) { return s.psql(ctx, copyInto("budget.lines", file)) })
 }
 
+// copyAtOnce shows what the server itself gains from working a file in ranges.
+func (s *site) copyAtOnce(file lineFile, parts []lineFile) contender {
+	return s.fillingLines("psql, in parts", file, func(ctx context.Context) (sample, error) {
+		began := time.Now()
+		var copies errgroup.Group
+		for _, part := range parts {
+			copies.Go(func() error {
+				_, err := s.psql(ctx, copyInto("budget.lines", part))
+				return err
+			})
+		}
+		err := copies.Wait()
+		return sample{took: time.Since(began)}, err
+	})
+}
+
 func copyInto(table string, file lineFile) string {
 	return fmt.Sprintf(`\copy %s (%s) FROM '%s' (FORMAT csv, HEADER)`, table, lineColumns, file.path)
 }
@@ -86,16 +105,19 @@ func benchImport(ctx context.Context, s *site) ([]finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := inTurn(ctx, s.Reps,
-		s.copyLines(file), s.importLines(product, file, ""), s.importLines("in parallel", file, fmt.Sprintf(`{"parallel": %d}`, ranges)))
+	parts, err := file.split(ranges)
 	if err != nil {
 		return nil, err
 	}
-	peer, serial, parallel := results[0], results[1], results[2]
-	return []finding{
-		timeAgainst("CSV import, "+count(rows)+" rows", psql, peer, serial, 1.4, memoryUnder(serial.peak(), memoryLimit)),
-		timeAgainst(fmt.Sprintf("the same in %d ranges", ranges), psql, peer, parallel, 1),
-	}, nil
+	results, err := inTurn(ctx, s.Reps, s.copyLines(file), s.importLines(product, file, ""),
+		s.importLines("in parallel", file, fmt.Sprintf(`{"parallel": %d}`, ranges)), s.copyAtOnce(file, parts))
+	if err != nil {
+		return nil, err
+	}
+	peer, serial, parallel, floor := results[0], results[1], results[2], results[3]
+	inRanges := timeAgainst(fmt.Sprintf("the same in %d ranges", ranges), psql, peer, parallel, 1)
+	inRanges.reference += fmt.Sprintf(" (%d at once, %s)", ranges, duration(floor.median()))
+	return []finding{timeAgainst("CSV import, "+count(rows)+" rows", psql, peer, serial, 1.4, memoryUnder(serial.peak(), memoryLimit)), inRanges}, nil
 }
 
 func benchUpsert(ctx context.Context, s *site) ([]finding, error) {

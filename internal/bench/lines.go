@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +86,25 @@ func (s *site) writeLines(name string, n int, spoil func(*line)) (lineFile, erro
 		return nil
 	})
 	return file, err
+}
+
+// split writes the file's rows to n files, each with the header.
+func (f lineFile) split(n int) ([]lineFile, error) {
+	content, err := os.ReadFile(f.path)
+	if err != nil {
+		return nil, err
+	}
+	rows := slices.Collect(bytes.Lines(content))[1:]
+	var parts []lineFile
+	for some := range slices.Chunk(rows, (len(rows)+n-1)/n) {
+		part := lineFile{path: fmt.Sprint(f.path, ".", len(parts))}
+		err = errors.Join(err, writeFile(part.path, func(w io.Writer) error {
+			_, err := fmt.Fprintf(w, "%s\n%s", lineColumns, bytes.Join(some, nil))
+			return err
+		}))
+		parts = append(parts, part)
+	}
+	return parts, err
 }
 
 // writeFile reports the errors of write's writer, so write need not. It syncs, so

@@ -41,8 +41,11 @@ func (c codec) PlanEncode(types *pgtype.Map, oid uint32, format int16, value any
 }
 
 func (c codec) PlanScan(types *pgtype.Map, oid uint32, format int16, target any) pgtype.ScanPlan {
-	if _, ok := target.(*decimal.Decimal); ok && format == pgtype.BinaryFormatCode {
-		return scanner{c.NumericCodec.PlanScan(types, oid, format, &pgtype.Numeric{})}
+	switch target.(type) {
+	case *decimal.Decimal, **decimal.Decimal:
+		if format == pgtype.BinaryFormatCode {
+			return scanner{c.NumericCodec.PlanScan(types, oid, format, &pgtype.Numeric{})}
+		}
 	}
 	return c.NumericCodec.PlanScan(types, oid, format, target)
 }
@@ -94,6 +97,13 @@ type scanner struct{ general pgtype.ScanPlan }
 
 func (s scanner) Scan(src []byte, target any) error {
 	number, _ := target.(*decimal.Decimal)
+	if nullable, ok := target.(**decimal.Decimal); ok {
+		if *nullable = nil; src == nil {
+			return nil
+		}
+		number = new(decimal.Decimal)
+		*nullable = number
+	}
 	if short, ok := readShort(src); ok {
 		*number = short
 		return nil
