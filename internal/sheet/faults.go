@@ -18,9 +18,9 @@ var (
 		"ru": "В строке больше ячеек, чем в заголовке. Возьмите в кавычки значение, содержащее разделитель, или удалите лишние ячейки.",
 	}}
 	totalsRow = fault{"totals_row", tasks.Text{
-		"en": "The last row looks like a row of totals. Delete it or, if it is data, move it up.",
-		"es": "La última fila parece una fila de totales. Elimínela o, si son datos, muévala más arriba.",
-		"ru": "Последняя строка похожа на итоговую. Удалите её или, если это данные, перенесите выше.",
+		"en": "This looks like a row of totals. Delete it or, if it is data, change its label.",
+		"es": "Parece una fila de totales. Elimínela o, si son datos, cambie su texto.",
+		"ru": "Строка похожа на итоговую. Удалите её или, если это данные, измените её подпись.",
 	}}
 	repeatedHeader = fault{"repeated_header", tasks.Text{
 		"en": "The row repeats the header. Delete it.",
@@ -51,6 +51,11 @@ var (
 		"en": "The cell holds a date, not a number. Format it as a number, and type the value again.",
 		"es": "La celda contiene una fecha, no un número. Dele formato de número y escriba el valor de nuevo.",
 		"ru": "В ячейке дата, а не число. Задайте ей числовой формат и введите значение заново.",
+	}}
+	numberWithUnit = fault{"invalid_number", tasks.Text{
+		"en": "The number has a unit, a currency code or a percent sign. Leave only the number.",
+		"es": "El número lleva una unidad, un código de moneda o un signo de porcentaje. Deje solo el número.",
+		"ru": "Рядом с числом стоит единица измерения, код валюты или знак процента. Оставьте только число.",
 	}}
 	notWhole = fault{"invalid_integer", tasks.Text{
 		"en": "Not a whole number.",

@@ -18,9 +18,13 @@ type grouper struct {
 }
 
 // continues tells whether a row belongs to the group of the one before: its
-// grouping cells are the same, or all empty.
+// grouping cells are the same, or all empty. A subtotal belongs to none.
 func (g *grouper) continues(p *Plan, cells []grid.Cell) bool {
 	if len(p.GroupBy) == 0 {
+		return false
+	}
+	if p.isSubtotal(cells) {
+		g.started = false
 		return false
 	}
 	key, empty := g.scratch[:0], true

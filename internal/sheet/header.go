@@ -140,18 +140,21 @@ func (s *scan) placeTable(l *lead) error {
 	case option == nil && matches == 0 && s.mapsByPosition():
 		return s.useUnknownHeader(l, index)
 	}
+	if err := s.checkAbove(l.rows, index); err != nil {
+		return err
+	}
 	return s.useHeader(l, index, 0)
 }
 
-// looksWide spots UTF-16 that was read as bytes, where the header would still
-// match, since names are compared by their letters alone.
+// looksWide spots UTF-16 that was read as bytes, by the high bytes of Latin and
+// Cyrillic. A Latin header would still match, since only its letters count.
 func looksWide(row grid.Row) bool {
-	zeros, size := 0, 0
+	high, size := 0, 0
 	for _, cell := range row.Cells {
 		text := strings.Trim(cell.Text, "\x00")
-		zeros, size = zeros+strings.Count(text, "\x00"), size+len(text)
+		high, size = high+strings.Count(text, "\x00")+strings.Count(text, "\x04"), size+len(text)
 	}
-	return zeros > 0 && zeros*4 >= size
+	return high > 0 && high*4 >= size
 }
 
 func (s *scan) useHeader(l *lead, index, report int) error {

@@ -177,7 +177,9 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	s.positions = make([]int, len(s.Columns))
 	for i, column := range s.Columns {
 		var err error
-		if ref, mapped := s.Options.Mapping[column.Name]; mapped {
+		if ref, mapped := s.Options.Mapping[column.Name]; mapped && column.Required && ref == (tasks.ColumnRef{}) {
+			err = requiredUnread(column)
+		} else if mapped {
 			s.positions[i], err = s.findMapped(i, ref)
 		} else {
 			s.positions[i], err = find(i)
@@ -202,6 +204,14 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	}
 	s.startSurveys()
 	return nil
+}
+
+func requiredUnread(column Column) *tasks.Failure {
+	return grid.Refuse("missing_column", tasks.Text{
+		"en": `%s is required, but the "mapping" option leaves it unread. Choose a column of the file for it.`,
+		"es": `%s es obligatoria, pero la opción "mapping" la deja sin leer. Elija para ella una columna del archivo.`,
+		"ru": `Столбец %s обязателен, но параметр "mapping" оставляет его непрочитанным. Выберите для него столбец файла.`,
+	}, label(column))
 }
 
 func (s *scan) unmapped() (columns []Column) {

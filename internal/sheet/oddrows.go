@@ -39,7 +39,23 @@ func (s *surplus) tolerated(p *Plan) int {
 	return s.fewest
 }
 
-var totalsLabels = []string{"total", "totals", "totales", "grandtotal", "totalgeneral", "grantotal", "итого", "итог", "всего", "общииитог"}
+var totalsLabels = []string{"total", "totals", "totales", "grandtotal", "totalgeneral", "grantotal", "subtotal", "итого", "итог", "всего", "общииитог", "подытог"}
+
+// isSubtotal finds totals wherever they stand in a file of groups, where they
+// would pass for one more row of the group above.
+func (p *Plan) isSubtotal(cells []grid.Cell) bool {
+	return len(p.GroupBy) > 0 && p.looksLikeTotals(cells)
+}
+
+func (p *Plan) holdsSeveral(cells []grid.Cell) bool {
+	filled := 0
+	for i := 0; i < len(cells) && filled < 2; i++ {
+		if !cells[i].Blank() && !p.inReport(i+1) {
+			filled++
+		}
+	}
+	return filled == 2
+}
 
 // looksLikeTotals tells whether a row is a label such as "Total" and, besides
 // that, only numbers.
@@ -49,7 +65,7 @@ func (p *Plan) looksLikeTotals(cells []grid.Cell) bool {
 		text := p.cell(cells, i+1).Text
 		switch {
 		case text == "" || p.inReport(i+1):
-		case !labelled && slices.Contains(totalsLabels, value.Fold(text)):
+		case sums == 0 && slices.Contains(totalsLabels, value.Fold(text)):
 			labelled = true
 		case labelled && (value.IsNumber(text) || cells[i].Kind == grid.Unsaved):
 			sums++

@@ -109,6 +109,9 @@ func (p *parser) parseNumber(cell grid.Cell, v *parsed) *fault {
 	}
 	var ok bool
 	if v.number, ok = value.ParseNumber(unpadded(cell), mark); !ok {
+		if value.HasUnit(cell.Text) {
+			return &numberWithUnit
+		}
 		return &p.unreadable
 	}
 	if p.Type == TypeInteger && !v.number.Whole() {

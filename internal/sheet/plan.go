@@ -42,6 +42,8 @@ type Plan struct {
 	GroupBy []int `json:"group_by,omitempty"`
 	// TotalsRow is the number of a last row that sums up the others, or 0.
 	TotalsRow int64 `json:"totals_row,omitempty"`
+	// OtherHeaders has the numbers of rows that name the same columns again.
+	OtherHeaders []int64 `json:"other_headers,omitempty"`
 	// Marks are evenly spaced places at which the file can be split.
 	Marks []Position `json:"marks,omitempty"`
 }

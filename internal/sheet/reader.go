@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 )
@@ -76,9 +77,9 @@ func (p *Plan) record(row grid.Row, index int64, cells []grid.Cell) Record {
 	switch {
 	case p.tooLong(row.Cells):
 		record.fault = &tooManyCells
-	case row.Number == p.TotalsRow:
+	case row.Number == p.TotalsRow || p.isSubtotal(row.Cells):
 		record.fault = &totalsRow
-	case p.repeatsHeader(cells):
+	case p.repeatsHeader(cells) || slices.Contains(p.OtherHeaders, row.Number):
 		record.fault = &repeatedHeader
 	}
 	return record

@@ -35,11 +35,16 @@ func Scan(ctx context.Context, source Source, request Request, spool io.Writer) 
 }
 
 // Probe checks a file's header and structure, as far as its first maxRows data
-// rows, and counts those.
+// rows, and counts those. A shorter file gets all of Scan's checks.
 func Probe(ctx context.Context, source Source, request Request, maxRows int64) (int64, error) {
 	s := newScan(request, io.Discard)
 	if err := s.run(ctx, source, maxRows); err != nil {
 		return 0, err
+	}
+	if s.plan.Rows < maxRows {
+		if err := s.conclude(); err != nil {
+			return 0, err
+		}
 	}
 	return s.plan.Rows, nil
 }
@@ -73,7 +78,11 @@ type scan struct {
 	marker    marker
 	// filled tells, by index, which of the file's columns hold anything.
 	filled []bool
-	last   grid.Row
+	// last is the last row with more than one value, which a footer has not.
+	last grid.Row
+	// previous is the number of the data row before.
+	previous       int64
+	notedSwallowed bool
 
 	// sample gets the first rows, up to its capacity.
 	sample []grid.Row
@@ -140,6 +149,14 @@ func (s *scan) mentionSheets(err error) error {
 // take accounts for a data row.
 func (s *scan) take(row grid.Row) error {
 	p := &s.plan
+	if err := s.checkBelow(row); err != nil {
+		return err
+	}
+	if row.Multiline {
+		if err := s.checkSwallowed(row); err != nil {
+			return err
+		}
+	}
 	if s.worksheet != nil && p.Report == 0 {
 		// A workbook's cells cannot shift, so what stands beside the table is a spare column.
 		if len(row.Cells) > s.Limits.MaxColumns {
@@ -153,14 +170,16 @@ func (s *scan) take(row grid.Row) error {
 	}
 	if !s.groups.continues(p, row.Cells) {
 		s.marker.offer(Position{Offset: row.Offset, Row: row.Number, Index: p.Rows})
-		if s.starts != nil {
+		if s.groups.started {
 			s.starts.add(s.groups.key, row.Number)
 		}
 	}
 	if len(s.sample) < cap(s.sample) {
 		s.sample = append(s.sample, grid.Row{Number: row.Number, Cells: slices.Clone(row.Cells)})
 	}
-	s.last.Number, s.last.Cells = row.Number, append(s.last.Cells[:0], row.Cells...)
+	if p.holdsSeveral(row.Cells) {
+		s.last.Number, s.last.Cells = row.Number, append(s.last.Cells[:0], row.Cells...)
+	}
 	p.Rows++
 	return nil
 }

@@ -94,8 +94,23 @@ func TestGroups(t *testing.T) {
 
 	_, err := scanFile(t, []byte("a,b,item\n1,1,x\n2,2,x\n3,3,x\n2,2,x\n1,1,x\n"), request)
 	wantFailure(t, err, "split_group", "Row 5 ", "row 3,", `Sort the file by "a", "b"`)
+	_, err = Probe(t.Context(), sourceOf("", []byte("a,b,item\n1,1,x\n2,2,x\n1,1,x\n")), request, 500)
+	wantFailure(t, err, "split_group")
 	_, err = scanFile(t, []byte("a,item\n1,x\n"), request)
 	wantFailure(t, err, "missing_column", `"b"`)
+}
+
+func TestSubtotalsJoinNoGroup(t *testing.T) {
+	request := Request{Columns: columnsOf("invoice item n:decimal"), GroupBy: list("invoice")}
+	inEveryForm(t, list("invoice,item,n", "F1,x,1", ",y,2", ",Subtotal,3", "F2,z,4", ",Subtotal,4", "Total,,7"), request, func(t *testing.T, data []byte, request Request) {
+		file := mustScan(t, data, request)
+		equal(t, file.lines(t), "F1|x|1", "|y|2", "4!totals_row", "F2|z|4", "6!totals_row", "7!totals_row")
+		var continues []bool
+		for _, record := range file.records(t, file.Start) {
+			continues = append(continues, record.Continues)
+		}
+		equal(t, continues, false, true, false, false, false, false)
+	})
 }
 
 type failingWriter struct{ err error }

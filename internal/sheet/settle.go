@@ -19,6 +19,10 @@ type survey struct {
 	// Both are indexed by value.Evidence.
 	counts   [4]int64
 	examples [4]example
+	// strayPoint is the first number that reads two ways by a point that the
+	// locale does not use.
+	strayPoint *example
+	noPoint    bool
 	// timed says that some cell has a time of day.
 	timed bool
 }
@@ -36,6 +40,7 @@ func (s *scan) startSurveys() {
 				column:    s.Columns[columnIndex(s.Columns, planned.Name)],
 				numeric:   isNumeric(planned.Type),
 				yearFirst: s.customs.DateOrder == value.YMD,
+				noPoint:   s.customs.NoPoint,
 			})
 		}
 	}
@@ -47,6 +52,9 @@ func (v *survey) observe(cell grid.Cell, row int64) {
 	case cell.Text == "":
 	case v.numeric && cell.Kind == grid.Text:
 		evidence = value.NumberEvidence(cell.Text)
+		if evidence == value.TwoWays && v.noPoint && v.strayPoint == nil && value.HasPoint(cell.Text) {
+			v.strayPoint = &example{row, excerpt(cell.Text)}
+		}
 	case !v.numeric:
 		evidence, timed = value.DateEvidence(cell.Text, v.yearFirst)
 	}
@@ -57,12 +65,14 @@ func (v *survey) observe(cell grid.Cell, row int64) {
 }
 
 // cite points at the first cell that gave some evidence.
-func (v *survey) cite(evidence value.Evidence) tasks.Text {
+func (v *survey) cite(evidence value.Evidence) tasks.Text { return v.quote(v.examples[evidence]) }
+
+func (v *survey) quote(cell example) tasks.Text {
 	quoted := ""
 	if !v.column.Sensitive {
-		quoted = " (" + strconv.Quote(v.examples[evidence].text) + ")"
+		quoted = " (" + strconv.Quote(cell.text) + ")"
 	}
-	return tasks.Text{"en": "row %d%s", "es": "la fila %d%s", "ru": "строка %d%s"}.With(v.examples[evidence].row, quoted)
+	return tasks.Text{"en": "row %d%s", "es": "la fila %d%s", "ru": "строка %d%s"}.With(cell.row, quoted)
 }
 
 // question is what has to be settled for one kind of column.
@@ -126,6 +136,12 @@ func (v *survey) decide(q question, custom string) (convention string, reason ta
 		own, witness = q.second, value.OnlySecond
 	}
 	switch local := custom == q.first || custom == q.second; {
+	case first+second == 0 && v.strayPoint != nil:
+		return "", nil, grid.Refuse(q.code, tasks.Text{
+			"en": "In column %s, %s has a point, which numbers in your locale do not, so it can be read in two ways. Set the %q option.",
+			"es": "En la columna %s, %s lleva un punto, que su configuración regional no usa en los números, así que se puede leer de dos maneras. Indique la opción %q.",
+			"ru": "В столбце %s %s содержит точку, которая в ваших региональных настройках в числах не ставится, поэтому читается двояко. Задайте параметр %q.",
+		}, label(v.column), v.quote(*v.strayPoint), q.option)
 	case local && (first+second == 0 || custom == q.first && first > 0 || custom == q.second && second > 0):
 		return custom, byLocale, nil
 	case local && twoWays > 0:

@@ -17,7 +17,7 @@ var (
 func oneSheet(rows ...string) xlsxtest.Book {
 	return xlsxtest.Book{
 		Sheets:  []xlsxtest.Sheet{{Name: "Hoja1", Rows: strings.Join(rows, "")}},
-		Formats: list("0.00", "#14", "00000", "yyyy-mm-dd hh:mm", "#46"),
+		Formats: list("0.00", "#14", "00000", "yyyy-mm-dd hh:mm", "#46", `"R-"0000`, `00\.00\.00`, "000-000", `0" kg"`, `000\ 000`),
 	}
 }
 
@@ -29,6 +29,11 @@ const (
 	fiveDigits
 	dateAndTime
 	duration
+	prefixed
+	dotted
+	dashed
+	kilograms
+	spaced
 )
 
 func cells(name, columnType string, cells ...string) fileCase {
@@ -42,7 +47,15 @@ func cells(name, columnType string, cells ...string) fileCase {
 func TestWorkbookValues(t *testing.T) {
 	mac := oneSheet(row("v"), row(number("43830", shortDate)), row(number("0", shortDate)))
 	mac.Properties = `date1904="true"`
+	uncalculated := oneSheet(row("v"), row(`<c><f>3*4</f><v>0</v></c>`), row(`<c><f>3*4</f><v>12</v></c>`), row(number("0", general))).Parts()
+	uncalculated["xl/workbook.xml"] = strings.Replace(uncalculated["xl/workbook.xml"], "</sheets>", `</sheets><calcPr fullCalcOnLoad="1"/>`, 1)
 	runCases(t, []fileCase{
+		{name: "formulas left to the reader", columns: "v:integer", file: string(xlsxtest.Zip(uncalculated)), rows: list("2!formula_without_result", "12", "0")},
+		cells("noise of arithmetic", TypeDecimal, `<c><f>1.1+2.2</f><v>3.3000000000000003</v></c>`, `<c><f>1/3</f><v>0.33333333333333331</v></c>`, `<c><f>3-3</f><v>0</v></c>`).
+			gives("3.3", "0.3333333333333333", "0"),
+		cells("codes under a mask", TypeText, number("725", prefixed), number("10203", dotted), number("1234567", dashed), number("1.5", dashed)).
+			gives("R-0725", "01.02.03", "1234-567", "000001.5"),
+		cells("amounts with a unit", TypeDecimal, number("5", kilograms), number("123456", spaced)).gives("5", "123456"),
 		cells("stored values", TypeDecimal, number("8.1999999999999993", general), number("3.14159", twoDecimals), number("1.500", general), number("1.7876956E7", general)).
 			gives("8.2", "3.14159", "1.5", "17876956"),
 		cells("text among numbers", TypeDecimal, number("8.25", general), "1.500", number("45416", shortDate), number("1", duration), `<c t="b"><v>1</v></c>`).

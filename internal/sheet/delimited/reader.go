@@ -82,7 +82,7 @@ func (r *Reader) take(size int) (grid.Row, error) {
 		before := record[:strings.IndexRune(record, utf8.RuneError)]
 		return grid.Row{}, BadEncoding(r.line + countBreaks(before))
 	}
-	row := grid.Row{Number: r.row, Offset: w.Offset, End: w.Offset + int64(size), Cells: r.cells}
+	row := grid.Row{Number: r.row, Offset: w.Offset, End: w.Offset + int64(size), Multiline: r.breaks > 0, Cells: r.cells}
 	w.Advance(size)
 	r.row++
 	r.line += r.breaks + 1

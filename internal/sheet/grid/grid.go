@@ -45,6 +45,8 @@ type Row struct {
 	Number int64
 	// Offset and End bound the row's bytes in the stream that it can be read from again.
 	Offset, End int64
+	// Multiline says that a row of delimited text has a line break in quotes.
+	Multiline bool
 	// Cells is valid until the next row is read. Its strings stay valid.
 	Cells []Cell
 }

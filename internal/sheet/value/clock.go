@@ -8,8 +8,8 @@ import (
 // readClock reads what follows a date: a time of day, then AM or PM, then an offset.
 func (m *Moment) readClock(s string) bool {
 	s = strings.Map(plainRune, s)
-	if rest, ok := strings.CutPrefix(strings.TrimLeft(s, " "), "г"); ok { // "года", abbreviated
-		if s = strings.TrimPrefix(rest, "."); s == "" {
+	if rest, ok := strings.CutPrefix(strings.TrimLeft(s, " "), "г"); ok { // "года" or "г."
+		if s = strings.TrimPrefix(strings.TrimPrefix(rest, "ода"), "."); s == "" {
 			return true
 		}
 	}

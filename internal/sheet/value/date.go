@@ -107,7 +107,8 @@ func (w *writtenMoment) resolve(order string) (Moment, bool) {
 		m.Year += 2000
 	case w.widths[year] == 2:
 		m.Year += 1900
-	case w.widths[year] != 4:
+	case w.widths[year] != 4 || (order != YMD && m.Year < 1000):
+		// Such a year is a slip, or the 01.01.0001 that 1C writes for no date.
 		return m, false
 	}
 	return m, m.valid()
@@ -158,7 +159,10 @@ func cutInt(s string, limit int) (n, width int, rest string) {
 var (
 	dayFirst   = regexp.MustCompile(`^(\d{1,2}|\d{4})(?:st|nd|rd|th)?(?: de |[ ./-]*)(\pL+)(?:\.? del? |[ .,/-]*)(\d{1,4})(.*)$`)
 	monthFirst = regexp.MustCompile(`^(\pL+)[ ./-]*(\d{1,2})(?:st|nd|rd|th)?[ ,/-]+(\d{2,4})(.*)$`)
-	months     = indexWords(
+	// A spreadsheet's long date starts with one.
+	weekday = regexp.MustCompile(`^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|lunes|martes|mi[eé]rcoles|jueves|viernes|s[aá]bado|domingo|` +
+		`понедельник|вторник|среда|четверг|пятница|суббота|воскресенье),? +`)
+	months = indexWords(
 		"january jan enero ene январь января янв",
 		"february feb febrero февраль февраля фев февр",
 		"march mar marzo март марта мар",
@@ -179,6 +183,7 @@ func (w *writtenMoment) cutWords(s string) (rest string, ok bool) {
 	if rest, ok = w.cutDigits(s); ok {
 		return rest, true
 	}
+	s = s[len(weekday.FindString(s)):]
 	var day, name, year string
 	if match := dayFirst.FindStringSubmatch(s); match != nil {
 		day, name, year, rest = match[1], match[2], match[3], match[4]

@@ -36,6 +36,12 @@ func NumberEvidence(s string) Evidence {
 	return weigh(isPoint, isComma, point.exponent == comma.exponent)
 }
 
+// HasPoint tells whether a number that reads two ways does so by a point.
+func HasPoint(s string) bool {
+	n, _ := ParseNumber(s, '.')
+	return n.exponent < 0
+}
+
 // DateEvidence tells which orders a trimmed text can have, and whether it has a
 // time of day. A two-digit year may come first where dashes follow it, or
 // where yearFirst is the custom.

@@ -15,6 +15,8 @@ type Customs struct {
 	Decimal   string
 	DateOrder string
 	Delimiter byte
+	// NoPoint says that numbers have no point at all, not even between thousands.
+	NoPoint bool
 }
 
 // x/text has no date patterns, so these list the regions that do not put the
@@ -33,8 +35,8 @@ func CustomsOf(locale string) (Customs, bool) {
 	}
 	base, _ := tag.Base()
 	customs.Language, customs.Decimal, customs.DateOrder = base.String(), ".", DMY
-	if strings.Contains(message.NewPrinter(tag).Sprintf("%.1f", 1.5), ",") {
-		customs.Decimal, customs.Delimiter = ",", ';'
+	if sample := message.NewPrinter(tag).Sprintf("%.1f", 1234567.5); strings.HasSuffix(sample, ",5") {
+		customs.Decimal, customs.Delimiter, customs.NoPoint = ",", ';', !strings.Contains(sample, ".")
 	}
 	switch region, _ := tag.Region(); {
 	case slices.Contains(monthFirstRegions, region.String()):

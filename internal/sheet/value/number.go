@@ -101,6 +101,12 @@ func IsNumber(s string) bool {
 	return withPoint || withComma
 }
 
+// HasUnit tells whether a text is a number with letters or a percent sign beside it.
+func HasUnit(s string) bool {
+	bare := strings.TrimFunc(s, func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune("%/. ", plainRune(r)) })
+	return !IsNumber(s) && IsNumber(bare) && strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || r == '%' })
+}
+
 // parsePlain is the fast path: a minus, digits, and at most one mark, which it
 // takes for the decimal one.
 func parsePlain(s string) (n Number, mark byte, ok bool) {
@@ -163,7 +169,7 @@ func cutCurrency(s string) string {
 	// A cent sign changes the amount.
 	symbol := func(r rune) bool { return unicode.Is(unicode.Sc, r) && r != '¢' }
 	bare := strings.TrimFunc(s, symbol)
-	for _, rouble := range [...]string{"руб.", "руб", "р."} {
+	for _, rouble := range [...]string{"руб.", "руб", "Руб.", "РУБ.", "р."} {
 		bare = strings.TrimSuffix(bare, rouble)
 	}
 	return strings.Trim(bare, " ")

@@ -34,6 +34,8 @@ func TestParseMoment(t *testing.T) {
 		"2024-01-31": day, "2024/1/31": day, "20240131": day, "31.01.2024": day, "31/1/24": day, "31-01-2024": day, "３１/01/2024": day,
 		"31 Jan 2024": day, "31-ene-24": day, "31 de enero de 2024": day, "31 ene. 2024": day, "January 31st, 2024": day, "2024-Jan-31": day,
 		"31 января 2024 г.": day, "31.янв.24": day, "31.01.2024г.": day, "31/01/2024 0:00": day,
+		"31 января 2024 года": day, "miércoles, 31 de enero de 2024": day, "Wednesday, January 31, 2024": day,
+		"1/2/0224": "", "01.01.0001 0:00:00": "", "0224-02-01": "0224-02-01T00:00:00Z",
 		"01/02/50": "1950-02-01T00:00:00Z", "29/02/2024": "2024-02-29T00:00:00Z",
 		"31/01/2024 12:05 AM": "2024-01-31T00:05:00Z", "31/01/2024, 12:05:09\u202Fp.\u00A0m.": "2024-01-31T12:05:09Z",
 		"2024-01-31T10:00:00.25+05:30": "2024-01-31T04:30:00.25Z", "2024-01-31 10:00:00-05": "2024-01-31T15:00:00Z",
@@ -55,13 +57,13 @@ func TestParseMoment(t *testing.T) {
 func TestCustoms(t *testing.T) {
 	for locale, want := range map[string]Customs{
 		"":      {Delimiter: ','},
-		"en":    {"en", ".", MDY, ','},
-		"en-GB": {"en", ".", DMY, ','},
-		"es":    {"es", ",", DMY, ';'},
-		"es_CO": {"es", ",", DMY, ';'},
-		"es-MX": {"es", ".", DMY, ','},
-		"ru-RU": {"ru", ",", DMY, ';'},
-		"hu":    {"hu", ",", YMD, ';'},
+		"en":    {"en", ".", MDY, ',', false},
+		"en-GB": {"en", ".", DMY, ',', false},
+		"es":    {"es", ",", DMY, ';', false},
+		"es_CO": {"es", ",", DMY, ';', false},
+		"es-MX": {"es", ".", DMY, ',', false},
+		"ru-RU": {"ru", ",", DMY, ';', true},
+		"hu":    {"hu", ",", YMD, ';', true},
 	} {
 		if got, ok := CustomsOf(locale); !ok || got != want {
 			t.Errorf("%q gave %+v", locale, got)

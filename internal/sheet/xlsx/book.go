@@ -26,13 +26,15 @@ type Book struct {
 	// Sheets are in the order of their tabs. There is at least one.
 	Sheets []Sheet
 
-	archive     *archive
-	limits      tasks.FileLimits
-	date1904    bool
-	stylesPart  string
-	stringsPart string
-	formats     []numberFormat
-	strings     stringTable
+	archive  *archive
+	limits   tasks.FileLimits
+	date1904 bool
+	// uncalculated says that the writer left formulas to the reader, with 0 for a result.
+	uncalculated bool
+	stylesPart   string
+	stringsPart  string
+	formats      []numberFormat
+	strings      stringTable
 }
 
 // Open reads the list of a workbook's sheets. No limit may be zero.
@@ -126,6 +128,8 @@ func (b *Book) readWorkbook(ctx context.Context, part string) error {
 			switch s.name {
 			case "workbookPr":
 				b.date1904 = isTrue(s.attribute("date1904"))
+			case "calcPr":
+				b.uncalculated = isTrue(s.attribute("fullCalcOnLoad"))
 			case "sheets":
 				b.readSheets(s, links)
 			}

@@ -14,6 +14,7 @@ type numberFormat struct {
 	date, clock, elapsed, subsecond bool
 	// These many digits are shown at the least, before and after the point.
 	wholeDigits, fractionDigits int
+	mask                        mask
 }
 
 // builtinFormat gives the formats that a workbook refers to by id alone, as far
@@ -43,6 +44,7 @@ var (
 const maxPadding = 30
 
 func parseFormat(code string) (f numberFormat) {
+	f.mask = parseMask(code)
 	code = formatLiterals.ReplaceAllStringFunc(strings.ToLower(code), func(literal string) string {
 		f.elapsed = f.elapsed || elapsedUnit.MatchString(literal)
 		return ""

@@ -44,7 +44,25 @@ func numberCell(stored string, format numberFormat, date1904 bool) (grid.Cell, e
 		// The shortest digits that give the same float are the ones that were typed.
 		text = strconv.FormatFloat(f, 'f', -1, 64)
 	}
+	if code, masked := format.mask.show(text); masked {
+		return grid.Cell{Text: code}, nil
+	}
 	return grid.Cell{Text: pad(text, format), Kind: grid.Number}, nil
+}
+
+// denoised drops what binary arithmetic adds to a formula's result past the digits
+// that a spreadsheet shows, as in 0.30000000000000004. A third keeps all its digits.
+func denoised(stored string) string {
+	const leastRun = 3
+	f, err := strconv.ParseFloat(stored, 64)
+	if err != nil || len(stored) <= ExactDigits || !strings.Contains(stored, ".") || f == math.Trunc(f) {
+		return stored
+	}
+	rounded := strconv.FormatFloat(f, 'e', ExactDigits-1, 64)
+	if !strings.Contains(rounded, zeros(leastRun)+"e") {
+		return stored
+	}
+	return rounded
 }
 
 // canonical tells whether a stored number needs no rewriting: it is an integer,

@@ -197,7 +197,7 @@ func (b *Book) interpret(stored *storedCell) (grid.Cell, error) {
 	}
 	value := grid.Trim(stored.value)
 	switch {
-	case value == "" && stored.formula:
+	case stored.formula && (value == "" || value == "0" && b.uncalculated):
 		return grid.Cell{Text: "=", Kind: grid.Unsaved}, nil
 	case value == "":
 		return grid.Cell{}, nil
@@ -207,6 +207,9 @@ func (b *Book) interpret(stored *storedCell) (grid.Cell, error) {
 		format, err := b.format(stored.style)
 		if err != nil {
 			return grid.Cell{}, err
+		}
+		if stored.formula && !format.date && !format.clock {
+			value = denoised(value)
 		}
 		return numberCell(value, format, b.date1904)
 	case "s":
