@@ -89,6 +89,9 @@ func (r *request) decode(into any) error {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return errBadRequestBody.with("the body must be a JSON object")
+		}
 		return errFieldType.with(mismatch.Field, mismatch.Value)
 	}
 	if err != nil {

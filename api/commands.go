@@ -86,7 +86,8 @@ func (s *Server) command(name tasks.Command) taskHandler {
 // refusalOf is the center's own "no". The projection may be a moment behind, so
 // the owner decides, unless the task is over for good or no worker could answer.
 func (s *Server) refusalOf(r *request, task *centerstore.Task, name tasks.Command) *tasks.Refusal {
-	if slices.Contains(task.Allowed(), name) {
+	withdrawsPause := name == tasks.CommandResume && task.Pending() == tasks.CommandPause && !task.Final()
+	if slices.Contains(task.Allowed(), name) || withdrawsPause {
 		return nil
 	}
 	if !task.Final() && (task.Pending() == name || len(s.catalog.Fresh(r.ctx).Services[task.Service].Workers) > 0) {

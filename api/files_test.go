@@ -71,6 +71,16 @@ func TestUploads(t *testing.T) {
 	}
 }
 
+func TestAnUploadCutOffInItsFirstBytesSaysSo(t *testing.T) {
+	t.Parallel()
+	conn, _ := start(t, Config{}).dial("POST /api/v1/uploads", "Content-Length: 50000")
+	send(t, conn, "code,name")
+	must(t, conn.CloseWrite())
+	if answer, err := io.ReadAll(conn); !strings.Contains(string(answer), "cut_off") {
+		t.Errorf("got %q, %v", answer, err)
+	}
+}
+
 func TestFileName(t *testing.T) {
 	t.Parallel()
 	for given, want := range map[string]string{

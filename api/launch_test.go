@@ -227,6 +227,20 @@ func TestLinkedLaunches(t *testing.T) {
 	user.get("tasks/"+actual.ID).has("followers.*.kind", []string{"repair", "correction"}, "followers.0.task_id", repair.ID)
 }
 
+func TestAPauseCanBeWithdrawnWhileTheOwnerIsDown(t *testing.T) {
+	t.Parallel()
+	first := start(t, Config{AnswerWait: impatient})
+	o := first.owner()
+	path := "tasks/" + o.has(ana, tasks.StatusRunning).ID
+	o.leave("first")
+	first.stop()
+
+	user := first.replica().as(ana)
+	user.post(path+"/resume", nil).fails(http.StatusConflict, "not_allowed")
+	user.post(path+"/pause", nil).is(http.StatusAccepted)
+	user.post(path+"/resume", nil).is(http.StatusAccepted).has("pending_command", "resume")
+}
+
 func TestCommands(t *testing.T) {
 	t.Parallel()
 	c := start(t, Config{})

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -131,6 +133,10 @@ func (s *Server) unrouted(c *fiber.Ctx, err error) error {
 			http.StatusBadGateway:                  errSlowClient, // Fiber's word for other errors of the network
 			http.StatusRequestHeaderFieldsTooLarge: errHeadersTooLarge,
 		}[known.Code], answer)
+		// The server reads a body's first kilobytes before any route sees it.
+		if answer == errMalformed && strings.HasSuffix(known.Message, io.EOF.Error()) {
+			answer = errCutOff
+		}
 	}
 	s.respondWithError(newRequest(s.life, c), answer)
 	return nil

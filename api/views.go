@@ -31,6 +31,7 @@ type taskView struct {
 	Options         tasks.FileOptions `json:"options"`
 	DryRun          bool              `json:"dry_run"`
 	Atomic          bool              `json:"atomic"`
+	FinalSteps      bool              `json:"final_steps"`
 	Source          *fileView         `json:"source"`
 	Link            *tasks.Link       `json:"link"`
 	Followers       []followerView    `json:"followers,omitzero"`
@@ -120,7 +121,7 @@ func (v viewer) task(task *centerstore.Task) taskView {
 		view.Params = task.Params
 	}
 	if definition := v.catalog.Current().Definition(task.Service, task.Definition); definition != nil {
-		view.Labels, view.Atomic = v.labels(definition), definition.Atomic
+		view.Labels, view.Atomic, view.FinalSteps = v.labels(definition), definition.Atomic, definition.FinalSteps
 		view.AllowedLinks = offeredLinks(task, definition, v.actor)
 	}
 	return view

@@ -117,7 +117,7 @@ func (d Import[R, P]) erase() (*seam.Definition, error) {
 	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(d.bind)
 	erased.Import = &seam.Import{
 		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
-		Constraints: d.Constraints,
+		FinalSteps: d.After != nil, Constraints: d.Constraints,
 	}
 	return erased, d.check()
 }

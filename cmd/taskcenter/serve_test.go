@@ -43,10 +43,10 @@ func TestServe(t *testing.T) {
 	}
 	newShell(t, env...).run(exitError, "serve").says(`^\{.*TASKS_JWT_SECRET or TASKS_JWKS_URL`)
 
-	secret := "TASKS_JWT_SECRET=" + strings.Repeat("s", 32)
-	center := testenv.Start(t, append(env, secret), binary(t), "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/tasks")
+	signing := []string{"TASKS_JWT_SECRET=" + strings.Repeat("s", 32), "TASKS_AUDIENCE=erp", "TASKS_ISSUER=accounts"}
+	center := testenv.Start(t, append(env, signing...), binary(t), "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/tasks")
 	url := "http://" + awaitOutput(t, center, `"address":"([^"]+)"`) + "/tasks"
-	sh := newShell(t, secret, "TASKS_URL="+url)
+	sh := newShell(t, append(signing, "TASKS_URL="+url)...)
 	token := strings.TrimSpace(sh.run(0, "token", "--user", "ana").stdout)
 	sh.run(0, "list", "--token", token).says("There are none")
 	sh.run(exitRefused, "list", "--token", sh.run(0, "token", "--user", "ana", "--audience", "other").stdout).says("(?i)audience")

@@ -49,7 +49,8 @@ type tokenCommand struct {
 	userFlags `kong:"embed,set='user=',set='company=',set='role=',set='role_hint=ROLE'"`
 
 	TTL       time.Duration `default:"24h" help:"How long the token lasts."`
-	Audience  string        `env:"TASKS_JWT_AUDIENCE" default:"taskcenter" help:"The audience that the center expects."`
+	Audience  string        `env:"TASKS_AUDIENCE" default:"taskcenter" help:"The audience that the center expects."`
+	Issuer    string        `env:"TASKS_ISSUER" help:"The issuer that the center expects, if any."`
 	JWTSecret string        `env:"TASKS_JWT_SECRET" placeholder:"SECRET" help:"The center's secret. Without it, that of 'taskcenter dev' is used."`
 	Dir       string        `default:".taskcenter" help:"The --dir of 'taskcenter dev'."`
 }
@@ -63,7 +64,11 @@ func (c *tokenCommand) Run() error {
 		}
 		secret = strings.TrimSpace(string(kept))
 	}
-	signed, err := token.Sign(secret, c.Audience, c.actor(), c.TTL, nil)
+	claims := map[string]any{}
+	if c.Issuer != "" {
+		claims["iss"] = c.Issuer
+	}
+	signed, err := token.Sign(secret, c.Audience, c.actor(), c.TTL, claims)
 	if err != nil {
 		return err
 	}

@@ -104,6 +104,9 @@ func paramsRefusal(err error) *tasks.Refusal {
 	if failure, ok := errors.AsType[*tasks.Failure](err); ok {
 		return invalid(cmp.Or(failure.Code, "invalid_params"), bounded(failure.Message))
 	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return params.Invalid(mismatch.Field + ": cannot be the " + mismatch.Value)
+	}
 	return params.Invalid(err.Error())
 }
 

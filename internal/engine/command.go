@@ -180,11 +180,19 @@ func (ed *edit) obeyRequest() {
 		ed.Place = runstore.Park
 		return
 	}
-	message := cancelledBy.With(by)
-	if ed.Kind == tasks.KindImport && !ed.Options.DryRun {
-		message = cancelledImportBy.With(by, ed.Progress.Succeeded)
+	ed.end(tasks.StatusCancelled, slog.LevelInfo, ed.cancellation(by))
+}
+
+// cancellation says what stays. Rows before final steps may be only staged.
+func (ed *edit) cancellation(by string) tasks.Text {
+	def := ed.engine.definitions[ed.Definition]
+	switch {
+	case ed.Kind != tasks.KindImport || ed.Options.DryRun:
+		return cancelledBy.With(by)
+	case def != nil && def.entry.FinalSteps && ed.Progress.Succeeded > 0:
+		return cancelledUnfinishedBy.With(by, ed.Progress.Succeeded)
 	}
-	ed.end(tasks.StatusCancelled, slog.LevelInfo, message)
+	return cancelledImportBy.With(by, ed.Progress.Succeeded)
 }
 
 // answerRequest returns the name of who asked.

@@ -177,10 +177,13 @@ func (a *attempt) errorAllowance() (int64, error) {
 	}
 	run := a.lastRun()
 	left := *limit - (run.Progress.Rejected - run.Forgiven)
-	if left < 0 {
-		return 0, &tasks.Failure{Code: codeTooManyErrors, Message: tooManyErrors.With(*limit)}
+	switch {
+	case left >= 0:
+		return left, nil
+	case a.isWhole():
+		return 0, &tasks.Failure{Code: codeTooManyErrors, Message: tooManyErrorsInWhole.With(*limit)}
 	}
-	return left, nil
+	return 0, &tasks.Failure{Code: codeTooManyErrors, Message: tooManyErrors.With(*limit)}
 }
 
 // definitionChanged is the failure of a checkpoint that no longer fits the code.

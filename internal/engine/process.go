@@ -97,6 +97,12 @@ func (a *attempt) Step(ctx context.Context, name string, do seam.StepFunc) (json
 }
 
 func (a *attempt) stepOnce(ctx context.Context, name string, stored json.RawMessage, do seam.StepFunc) error {
+	if a.steps.mayRejectRows {
+		// The step before may have passed max_errors.
+		if _, err := a.errorAllowance(); err != nil {
+			return err
+		}
+	}
 	if a.steps.committed {
 		if err := a.mayGoOn(); err != nil {
 			return err

@@ -113,6 +113,43 @@ func TestMaxErrorsStopsAtItsRowAndARetryGoesOn(t *testing.T) {
 	r.want("rejected", r.rejected(task.ID), "4:rejected 7:rejected 10:rejected")
 }
 
+func TestMaxErrorsStopsBeforeTheNextFinalStep(t *testing.T) {
+	def := numbers{
+		Name: "rows", Row: func(context.Context, *run, *tasks.Tx, number) error { return nil },
+		After: func(ctx context.Context, run *run) error {
+			if _, err := tasks.Step(ctx, run, "check", func(_ context.Context, tx *tasks.Tx) (tasks.None, error) {
+				tx.RejectRow(2, errors.New("an orphan"))
+				return none, nil
+			}); err != nil {
+				return err
+			}
+			_, err := tasks.Step(ctx, run, "write", func(ctx context.Context, tx *tasks.Tx) (tasks.None, error) { return none, see(ctx, tx, 7) })
+			return err
+		},
+	}
+	r := rigOf(t, def)
+	launch := def.With(none, upTo(3))
+	launch.Options.MaxErrors = new(int64(0))
+	task := r.run(launch)
+	r.want("outcome", outcome(task), "FAILED:too_many_errors")
+	r.want("table", r.seen(), "")
+
+	_, err := r.command(tasks.CommandRetry, task.ID)
+	r.must(err)
+	r.want("outcome after the retry", outcome(r.finish(task.ID)), "COMPLETED_WITH_ERRORS")
+	r.want("table", r.seen(), "7")
+}
+
+func TestACancelBeforeFinalStepsDoesNotCallRowsImported(t *testing.T) {
+	def := numbers{Name: "rows", Row: seeRow, After: func(context.Context, *run) error { return tasks.Snooze(time.Hour) }}
+	r := rigOf(t, def)
+	task := r.once(r.queue(def.With(none, upTo(3))).ID)
+	_, err := r.command(tasks.CommandCancel, task.ID)
+	r.must(err)
+	events := r.events(task.ID)
+	r.want("the log warns", strings.Contains(events[len(events)-1].Logs[0].Message.String(), "(3) may be missing"), true)
+}
+
 func TestAttemptsCountFromTheLastCheckpoint(t *testing.T) {
 	calls := map[int]int{}
 	def := numbers{Name: "rows", Policy: tasks.Policy{Attempts: 3}, Row: func(ctx context.Context, _ *run, tx *tasks.Tx, row number) error {

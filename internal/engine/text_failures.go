@@ -39,6 +39,11 @@ var (
 		"es": "La importación se detuvo porque se rechazaron más filas de las que permite max_errors (%d). Descargue las filas rechazadas para ver por qué, o reintente para continuar.",
 		"ru": "Импорт остановлен: отклонено больше строк, чем допускает max_errors (%d). Скачайте отклонённые строки, чтобы узнать причину, или повторите, чтобы продолжить.",
 	}
+	tooManyErrorsInWhole = tasks.Text{
+		"en": "More rows were rejected than max_errors allows (%d), and nothing was saved. Download the rejected rows to see why, or launch again with a higher limit.",
+		"es": "Se rechazaron más filas de las que permite max_errors (%d) y no se guardó nada. Descargue las filas rechazadas para ver por qué, o inicie de nuevo con un límite mayor.",
+		"ru": "Отклонено больше строк, чем допускает max_errors (%d); ничего не сохранено. Скачайте отклонённые строки, чтобы узнать причину, или запустите заново с большим пределом.",
+	}
 	allOrNothing = tasks.Text{
 		"en": "Nothing was imported, because this import takes all rows or none. Rejected rows: %d. Correct them in the original file and upload it again.",
 		"es": "No se importó nada, porque esta importación acepta todas las filas o ninguna. Filas rechazadas: %d. Corríjalas en el archivo original y vuelva a subirlo.",

@@ -15,6 +15,11 @@ var (
 		"es": "Cancelada por %s. Las filas ya importadas se conservan: %d.",
 		"ru": "Отмена: %s. Уже импортированные строки сохранены: %d.",
 	}
+	cancelledUnfinishedBy = tasks.Text{
+		"en": "Cancelled by %s before its final steps were done. The rows read by then (%d) may be missing from your data.",
+		"es": "Cancelada por %s antes de terminar sus pasos finales. Las filas leídas hasta entonces (%d) pueden faltar en sus datos.",
+		"ru": "Отмена: %s. Заключительные шаги не выполнены, поэтому прочитанных строк (%d) может не быть в ваших данных.",
+	}
 	completed           = tasks.Text{"en": "Completed.", "es": "Completada.", "ru": "Завершена."}
 	completedWithErrors = tasks.Text{
 		"en": "Completed. Rejected rows: %d.",

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -72,10 +74,25 @@ func Validate(schema, value json.RawMessage) *tasks.Refusal {
 	if err != nil {
 		return Invalid(err.Error())
 	}
+	if holdsNUL(document) {
+		return Invalid("a text has a NUL character, which PostgreSQL cannot take")
+	}
 	if mismatch, ok := errors.AsType[*jsonschema.ValidationError](validator.Validate(withoutNulls(document))); ok {
 		return Invalid(strings.Join(causes(mismatch), "; "))
 	}
 	return nil
+}
+
+func holdsNUL(document any) bool {
+	switch value := document.(type) {
+	case string:
+		return strings.ContainsRune(value, 0)
+	case []any:
+		return slices.ContainsFunc(value, holdsNUL)
+	case map[string]any:
+		return holdsNUL(slices.Collect(maps.Values(value)))
+	}
+	return false
 }
 
 // withoutNulls treats a null property as an absent one, as encoding/json does.

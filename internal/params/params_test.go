@@ -43,6 +43,7 @@ func TestValidate(t *testing.T) {
 		`{"period":"2026","copys":1}`:        "copys",
 		`{"period":"2026","since":"monday"}`: "since",
 		`{"period":"2026","filter":{"or":[{"name":1}]}}`: "filter.or.0.name",
+		`{"period":"2026","filter":{"name":"a\u0000"}}`:  "NUL",
 		`"` + strings.Repeat("x", params.MaxBytes) + `"`: "limit",
 	} {
 		refusal := params.Validate(schema, json.RawMessage(value))

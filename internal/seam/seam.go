@@ -66,6 +66,7 @@ type Import struct {
 	Batched      bool
 	Atomic       bool
 	AllowsDryRun bool
+	FinalSteps   bool
 	Constraints  any // a map[string]tasks.Rejection
 }
 

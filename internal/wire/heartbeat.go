@@ -36,6 +36,8 @@ type Definition struct {
 	Pausable     bool                  `json:"pausable,omitempty"`
 	Atomic       bool                  `json:"atomic,omitempty"`
 	AllowsDryRun bool                  `json:"allows_dry_run,omitempty"`
+	// FinalSteps says that an import has steps after its rows.
+	FinalSteps bool `json:"final_steps,omitempty"`
 }
 
 // Health is a service's state as its own database has it.

@@ -52,6 +52,7 @@
  * @property {Options} options
  * @property {boolean} dry_run
  * @property {boolean} atomic
+ * @property {boolean} final_steps
  * @property {FileInfo | null} source
  * @property {{ task_id: string, kind: LinkKind } | null} link
  * @property {{ task_id: string, kind: LinkKind, status: Status, created_at: string }[]} [followers]

@@ -90,7 +90,7 @@ export function taskFigures({ t, locale }, task) {
   const counts = Object.entries(task.counts).map(([name, count]) => [labelOf(task, name), locale.number(count)]);
   return figures([
     [t("figure.total"), imports && locale.number(total)],
-    [t(task.dry_run || (task.atomic && task.status !== "COMPLETED") ? "figure.valid" : "figure.imported"), imports && locale.number(succeeded)],
+    [t(task.dry_run || ((task.atomic || task.final_steps) && !task.status.startsWith("COMPLETED")) ? "figure.valid" : "figure.imported"), imports && locale.number(succeeded)],
     [t("figure.exported"), task.kind === "EXPORT" && locale.number(succeeded)],
     [t("figure.rejected"), imports && locale.number(rejected), rejected > 0 && "danger"],
     ...counts,

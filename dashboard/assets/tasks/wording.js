@@ -83,7 +83,8 @@ export function keptText({ t }, task) {
   if (task.kind === "EXPORT") return t("kept.noFile");
   if (task.kind === "PROCESS") return t(task.started_at ? "kept.steps" : "kept.nothing");
   const count = task.progress.succeeded;
-  return task.dry_run || task.atomic || count === 0 ? t("kept.nothing") : t("kept.rows", { count });
+  if (task.dry_run || task.atomic || count === 0) return t("kept.nothing");
+  return task.final_steps ? t("kept.unfinished") : t("kept.rows", { count });
 }
 
 /**
@@ -96,6 +97,7 @@ export function cancelText({ t }, task) {
   if (task.kind === "PROCESS") return t("cancel.process");
   if (task.dry_run) return t("cancel.dryRun");
   if (task.atomic) return t("cancel.atomic");
+  if (task.final_steps) return t("cancel.unfinished");
   const count = task.progress.succeeded;
   return count === 0 ? t("cancel.noRowsYet") : t("cancel.rows", { count });
 }

@@ -753,8 +753,8 @@ components:
     Task:
       type: object
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
-        allowed_links, progress, counts, labels, params, options, dry_run, atomic, source, link, error, result, result_file,
-        expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
+        allowed_links, progress, counts, labels, params, options, dry_run, atomic, final_steps, source, link, error, result,
+        result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
       properties:
         id: {type: string}
         version: {type: integer, format: int64, description: Only grows. Discard a copy with a lower one.}
@@ -788,6 +788,7 @@ components:
         options: {$ref: "#/components/schemas/Options"}
         dry_run: {type: boolean}
         atomic: {type: boolean, description: "All rows commit or none, so a cancel keeps nothing."}
+        final_steps: {type: boolean, description: "The import has steps after its rows. Until it completes, its rows may be only staged."}
         source: {$ref: "#/components/schemas/FileInfo"}
         link: {$ref: "#/components/schemas/Link"}
         followers:
