@@ -70,6 +70,7 @@ func testPrepare(t *testing.T, c clerk) {
 	c.run(0, "preview", "lines.import", file, "--map", "code=ref", "--map", "name=#2").
 		says("name ← #2 label", `2 +A +Rent +12`, `3 .*rejected: amount: `)
 	c.wantLines("")
+	c.run(0, "import", "lines.import", c.write("sums.csv", "code,name,sum total\nA,Rent,1\n"), "--dry-run").says(`not imported: "sum total"`)
 }
 
 func testMend(t *testing.T, c clerk) {

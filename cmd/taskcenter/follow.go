@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // follow waits until the task is at rest, saves its file if asked to, prints
@@ -31,11 +32,32 @@ func (s *session) follow(ctx context.Context, task *restclient.Task, result dest
 		// Not wrapped: under --json the task has been printed, and no problem may follow it.
 		return fmt.Errorf("%s; try again with 'taskcenter download %s'", saveErr.Error(), task.ID)
 	}
+	s.showNotes(ctx, task)
 	s.suggest(task, !result.wanted())
 	if code := statusCodes[task.Status]; code != 0 {
 		return withCode(code, nil)
 	}
 	return nil
+}
+
+// showNotes repeats the start of an import's log, which tells how the file was
+// read and what was left out. The import stands even if the log cannot be had.
+func (s *session) showNotes(ctx context.Context, task *restclient.Task) {
+	const most = 12
+	if task.Kind != tasks.KindImport || s.quiet || s.json {
+		return
+	}
+	shown := 0
+	for line, err := range s.Logs(ctx, task.ID) {
+		if err != nil || shown == most {
+			s.note("See 'taskcenter logs %s' for the rest.", task.ID)
+			return
+		}
+		if line.Status == "" && line.Level != "debug" {
+			s.note("%s", line.Message)
+			shown++
+		}
+	}
 }
 
 func (s *session) saveResult(ctx context.Context, task *restclient.Task, to destination) error {

@@ -64,7 +64,7 @@ func TestDelimitedStructure(t *testing.T) {
 		{name: "guards", columns: "a", file: "a\n'=1+1\n''@x\n'quoted'\n\"=\"\"007\"\"\"\n=A1\n'\x00+1\n", rows: list("=1+1", "'@x", "'quoted'", "007", "=A1", "+1")},
 		{name: "totals", columns: "a b:decimal", file: "a,b\nTotal,1\nx,2\nИТОГО:,3\n", rows: list("Total|1", "x|2", "4!totals_row")},
 		{name: "totals above a footer", columns: "a b c:decimal", file: "a,b,c\nx,y,2\nTotal,Total,2\nPage 1\n", rows: list("x|y|2", "3!totals_row", "Page 1||")},
-		{name: "header again, spelt differently", columns: "a b", file: "a,b\nA:,B:\n1,2\n\nA,B\n3,4\n", rows: list("2!repeated_header", "1|2", "5!repeated_header", "3|4")},
+		{name: "header again, spelt differently", columns: "a b", file: "a,b\nA:,B:\n1,2\nA,B\n3,4\n\n(a),(b)", rows: list("2!repeated_header", "1|2", "4!repeated_header", "3|4", "7!repeated_header")},
 		{name: "second table in another order", columns: "a b", file: "a,b\n1,2\nb,a\n3,4\n", failure: list("two_tables", "Rows 1 and 3 ")},
 		{name: "second table with more columns", columns: "a b c", file: "a,b\n1,2\n\na,b,c\n3,4,5\n", failure: list("two_tables", "Rows 1 and 4 ", "header_row")},
 		{name: "second table by option", columns: "a b c", options: `"header_row":4`, file: "a,b\n1,2\n\na,b,c\n3,4,5\n", rows: list("3|4|5")},

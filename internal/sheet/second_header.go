@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -44,7 +45,7 @@ func (s *scan) checkAbove(rows []grid.Row, header int) error {
 func (s *scan) checkBelow(row grid.Row) error {
 	p := &s.plan
 	// Matching names is too slow for every row of a large file.
-	startsTable := p.Rows == 0 || row.Number > s.previous+1 || slices.Contains(p.Header, p.cell(row.Cells, 1).Text)
+	startsTable := p.Rows == 0 || row.Number > s.previous+1 || s.isName(p.cell(row.Cells, 1).Text)
 	if s.previous = row.Number; !startsTable || *s.headerRow == 0 {
 		return nil
 	}
@@ -62,6 +63,15 @@ func (s *scan) checkBelow(row grid.Row) error {
 		p.OtherHeaders = append(p.OtherHeaders, row.Number)
 	}
 	return nil
+}
+
+// isName is a quick test, which spares the many codes that end in a digit.
+func (s *scan) isName(text string) bool {
+	if text == "" || text[len(text)-1]-'0' <= 9 {
+		return text != "" && slices.Contains(s.plan.Header, text)
+	}
+	_, known := s.names.exact[strings.ToLower(text)]
+	return known || slices.Contains(s.plan.Header, text)
 }
 
 func twoTables(first, second int64) *tasks.Failure {
