@@ -47,11 +47,13 @@ var importLines = tasks.Import[line, importParams]{
 			}
 		}
 		source := &lineSource{actor: &run.Actor, rows: batch.Rows, picked: sound}
-		switch {
-		case run.Params.Mode == "upsert":
+		if run.Params.Mode == "upsert" {
 			return upsertLines(ctx, tx, source)
-		case len(sound) < copyFrom:
-			return insertNewLines(ctx, tx, source, batch)
+		}
+		if len(sound) < lookUpUnder {
+			if err := rejectTakenCodes(ctx, tx, source, batch); err != nil {
+				return err
+			}
 		}
 		created, err := tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
 		tx.Count("created", created)
@@ -60,38 +62,40 @@ var importLines = tasks.Import[line, importParams]{
 }
 
 // COPY fails whole on one existing code, and the library then narrows the batch.
-// Under this size an INSERT finds all such codes at once, which keeps a file
-// that is uploaded twice from costing one attempt a row.
-const copyFrom = 1000
+// Under this size the codes are looked up first, which keeps a file that is
+// uploaded twice from costing one attempt a row.
+const lookUpUnder = 1000
 
 var lineColumns = []string{"tenant", "company", "code", "name", "cost_center", "amount", "valid_from", "active"}
-
-const insertFromArrays = `
-	INSERT INTO budget.lines AS old
-	SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::numeric[], $7::date[], $8::boolean[])`
 
 func validCenter(code string) bool {
 	return code == "" || (len(code) == 4 && code >= "CC01" && code <= "CC50" && code[3] >= '0' && code[3] <= '9')
 }
 
-func insertNewLines(ctx context.Context, tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) error {
-	rows, err := tx.Query(ctx, insertFromArrays+` ON CONFLICT DO NOTHING RETURNING code`, source.arrays()...)
+func rejectTakenCodes(ctx context.Context, tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) error {
+	// OFFSET 0 keeps it one probe of the key for each code, whatever the statistics.
+	rows, err := tx.Query(ctx, `
+		SELECT wanted FROM unnest($3::text[]) wanted
+		WHERE EXISTS (SELECT FROM budget.lines WHERE (tenant, company, code) = ($1, $2, wanted) OFFSET 0)`,
+		source.actor.Tenant, source.actor.Company, column(source, func(l *line) string { return l.Code }))
 	if err != nil {
 		return err
 	}
-	created := map[string]bool{}
+	taken := map[string]bool{}
 	var code string
-	if _, err := pgx.ForEachRow(rows, []any{&code}, func() error { created[code] = true; return nil }); err != nil {
+	if _, err := pgx.ForEachRow(rows, []any{&code}, func() error { taken[code] = true; return nil }); err != nil {
 		return err
 	}
-	tx.Count("created", int64(len(created)))
+	var free []int
 	for _, i := range source.picked {
-		if !created[batch.Rows[i].Code] {
+		if taken[batch.Rows[i].Code] {
 			batch.Reject(i, codeExists)
+		} else {
+			// Of two rows with one code, the first goes in.
+			taken[batch.Rows[i].Code], free = true, append(free, i)
 		}
-		// Of two rows with one code, the first went in.
-		delete(created, batch.Rows[i].Code)
 	}
+	source.picked = free
 	return nil
 }
 
@@ -100,7 +104,9 @@ func insertNewLines(ctx context.Context, tx *tasks.Tx, source *lineSource, batch
 func upsertLines(ctx context.Context, tx *tasks.Tx, source *lineSource) error {
 	var created, updated int64
 	err := tx.QueryRow(ctx, `
-		WITH written AS (`+insertFromArrays+`
+		WITH written AS (
+			INSERT INTO budget.lines AS old
+			SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::numeric[], $7::date[], $8::boolean[])
 			ON CONFLICT (tenant, company, code) DO UPDATE SET
 				name = excluded.name, cost_center = excluded.cost_center, amount = excluded.amount,
 				valid_from = excluded.valid_from, active = excluded.active

@@ -36,6 +36,8 @@ type batch struct {
 
 	// suspectEnd bounds the units among which one is known to fail.
 	suspectEnd int
+	// quotedEnd is past the suspect that the error seemed to quote, or 0.
+	quotedEnd int
 	// verdict is a unit known to fail once those before it are applied.
 	verdict *verdict
 	// stopAt is the unit after the one that passes max_errors, or 0.
@@ -67,8 +69,8 @@ func (b *batch) apply(ctx context.Context) error {
 	for first := b.next; b.next < b.block.size() && b.snooze == nil && (b.next == first || b.hasRoom()); {
 		if v := b.verdict; v != nil && v.unit == b.next {
 			b.rejected = append(b.rejected, v.rejected...)
-			b.next, b.verdict, b.suspectEnd = b.next+1, nil, 0
-			b.lane.window.faulted()
+			b.lane.window.faulted(b.quotedEnd == b.next+1)
+			b.next, b.verdict, b.suspectEnd, b.quotedEnd = b.next+1, nil, 0, 0
 		} else if err := b.try(ctx, b.chunkEnd()); err != nil {
 			return err
 		}
@@ -96,6 +98,9 @@ func (b *batch) chunkEnd() int {
 	switch {
 	case b.verdict != nil:
 		end = b.verdict.unit
+	case b.quotedEnd > b.next:
+		// First the units before the quoted one, then that one alone.
+		end = max(b.quotedEnd-1, b.next+1)
 	case b.suspectEnd > b.next:
 		end = b.next + max((b.suspectEnd-b.next)/2, 1)
 	}
@@ -140,8 +145,11 @@ func (b *batch) try(ctx context.Context, end int) error {
 	case b.verdict != nil:
 	case alone:
 		b.verdict = &verdict{b.next, b.explainUnit(b.next, result.err)}
+	case b.suspectEnd > b.next:
+		// One guess for each search, so that wrong ones cannot outweigh the halving.
+		b.suspectEnd, b.quotedEnd = result.end, 0
 	default:
-		b.suspectEnd = result.end
+		b.suspectEnd, b.quotedEnd = result.end, b.block.quotedEnd(b.next, result.end, result.err)
 	}
 	return nil
 }

@@ -33,6 +33,25 @@ func overflowsIndex(err error) bool {
 	return ok && pgErr.Code == "54000" && (pgErr.Routine == "_bt_check_third_page" || strings.HasPrefix(pgErr.Routine, "index_form_tuple"))
 }
 
+// quotedEnd returns the end of the first unit among from..to of which a database
+// error quotes most, or 0. It is a guess, which only orders the search.
+func (b *block) quotedEnd(from, to int, err error) (end int) {
+	violation, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return 0
+	}
+	quotation, most := cmp.Or(violation.Detail, violation.Message), 0
+	for u := from; u < to; u++ {
+		records := b.recordsOf(u)
+		for i := range records {
+			if quoted := records[i].QuotedIn(quotation); quoted > most {
+				end, most = u+1, quoted
+			}
+		}
+	}
+	return end
+}
+
 // word turns any reason for rejecting a row into what its user reads.
 func (d *definition) word(reason error) tasks.Rejection {
 	rejection := tasks.Rejection{Message: rowRejected}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -67,6 +68,29 @@ func TestConstraintsRejectOnlyTheirRows(t *testing.T) {
 			r.want("progress", task.Progress, tasks.Progress{Total: 700, Succeeded: 695, Rejected: 5})
 			r.want("rows", r.list(`SELECT count(*) FROM seen`), "696")
 		})
+	}
+}
+
+func TestTheErrorsOwnWordsOnlyShortenTheSearch(t *testing.T) {
+	var detail string
+	var called int
+	def := numbers{Name: "rows", Batch: func(ctx context.Context, run *run, tx *tasks.Tx, batch *tasks.Batch[number]) error {
+		if called++; slices.Contains(batch.Rows, number{N: 77}) {
+			return &pgconn.PgError{Code: "23514", Detail: detail}
+		}
+		return seeBatch(ctx, run, tx, batch)
+	}}
+	r := newRig(t, tasks.Config{BatchTime: time.Minute}, tasks.Service{Definitions: []tasks.Definition{def}})
+	calls := map[string]int{}
+	for name, words := range map[string]string{"true": "Failing row contains (77).", "false": "Failing row contains (12).", "late": "(99)", "none": ""} {
+		detail, called = words, 0
+		r.exec(`TRUNCATE seen`)
+		r.want(name+": rejected", r.rejected(r.run(def.With(none, upTo(100))).ID), "78:check_failed")
+		r.want(name+": rows", r.list(`SELECT count(*) || '/' || count(DISTINCT n) FROM seen`), "99/99")
+		calls[name] = called
+	}
+	if calls["true"] != 4 || calls["none"] <= 4 || max(calls["false"], calls["late"]) > calls["none"]+4 {
+		t.Errorf("the handler's calls: %v", calls)
 	}
 }
 

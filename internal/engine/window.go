@@ -32,8 +32,13 @@ func (w *window) passed(units int, took time.Duration) {
 	}
 }
 
-// faulted follows the finding of a unit that cost a chunk.
-func (w *window) faulted() {
-	w.size = max(min(w.size, w.sinceFault/2), 1)
+// faulted follows the finding of a unit that cost a chunk. Where the error led
+// straight to it, a failing chunk is cheap, and need not be avoided.
+func (w *window) faulted(foundAtOnce bool) {
+	if foundAtOnce {
+		w.size = max(min(w.size, 4*w.sinceFault), 1)
+	} else {
+		w.size = max(min(w.size, w.sinceFault/2), 1)
+	}
 	w.sinceFault = 0
 }

@@ -55,6 +55,16 @@ func (d *Decoder) Explain(record *Record, column, code string, message tasks.Tex
 	}
 }
 
+// QuotedIn counts the bytes of the record's cells that a message holds.
+func (r *Record) QuotedIn(message string) (size int) {
+	for _, cell := range r.cells {
+		if strings.Contains(message, cell.Text) {
+			size += len(cell.Text)
+		}
+	}
+	return size
+}
+
 // secrets lists the row's sensitive values, as written and as read.
 func (d *Decoder) secrets(record *Record) (secrets []string) {
 	for i, cell := range record.cells {
