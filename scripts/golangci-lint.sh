@@ -12,4 +12,7 @@ if [[ ! -x $prefix/bin/golangci-lint ]]; then
     GOBIN=$prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
   fi
 fi
+# A cache shared with another checkout gives that one's paths, which no exclusion matches.
+GOLANGCI_LINT_CACHE=$(cd "$(dirname "$0")/.." && pwd)/bin/.lint-cache
+export GOLANGCI_LINT_CACHE
 exec "$prefix/bin/golangci-lint" "$@"
