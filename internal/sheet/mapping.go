@@ -143,6 +143,8 @@ func (s *scan) describe(position int) string {
 func (s *scan) findMapped(column int, ref tasks.ColumnRef) (int, error) {
 	name := s.Columns[column].Name
 	switch {
+	case ref == (tasks.ColumnRef{}) && s.Columns[column].Required:
+		return 0, requiredUnread(s.Columns[column])
 	case ref.Position > len(s.plan.Header):
 		return 0, grid.Refuse("mapping_not_found", tasks.Text{
 			"en": `The "mapping" option puts %q in column %d, but the file's last column is %d.`,
@@ -177,9 +179,7 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	s.positions = make([]int, len(s.Columns))
 	for i, column := range s.Columns {
 		var err error
-		if ref, mapped := s.Options.Mapping[column.Name]; mapped && column.Required && ref == (tasks.ColumnRef{}) {
-			err = requiredUnread(column)
-		} else if mapped {
+		if ref, mapped := s.Options.Mapping[column.Name]; mapped {
 			s.positions[i], err = s.findMapped(i, ref)
 		} else {
 			s.positions[i], err = find(i)

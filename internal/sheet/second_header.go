@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -43,10 +44,13 @@ func (s *scan) checkAbove(rows []grid.Row, header int) error {
 // checkBelow looks at a data row that may be another header. Where that puts the
 // columns elsewhere, the rows under it would be misread.
 func (s *scan) checkBelow(row grid.Row) error {
+	if *s.headerRow == 0 {
+		return nil
+	}
 	p := &s.plan
 	// Matching names is too slow for every row of a large file.
 	startsTable := p.Rows == 0 || row.Number > s.previous+1 || s.isName(p.cell(row.Cells, 1).Text)
-	if s.previous = row.Number; !startsTable || *s.headerRow == 0 {
+	if s.previous = row.Number; !startsTable {
 		return nil
 	}
 	owners := s.namesColumns(row.Cells)
@@ -67,11 +71,16 @@ func (s *scan) checkBelow(row grid.Row) error {
 
 // isName is a quick test, which spares the many codes that end in a digit.
 func (s *scan) isName(text string) bool {
-	if text == "" || text[len(text)-1]-'0' <= 9 {
-		return text != "" && slices.Contains(s.plan.Header, text)
+	switch {
+	case text == "":
+		return false
+	case slices.Contains(s.plan.Header, text):
+		return true
+	case value.AllDigits(text[len(text)-1:]):
+		return false
 	}
 	_, known := s.names.exact[strings.ToLower(text)]
-	return known || slices.Contains(s.plan.Header, text)
+	return known
 }
 
 func twoTables(first, second int64) *tasks.Failure {

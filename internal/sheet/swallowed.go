@@ -20,10 +20,13 @@ func (s *scan) checkSwallowed(row grid.Row) error {
 	// The cells around the quoted one are left blank, so that they are no evidence.
 	text := strings.Repeat(p.Delimiter, at) + row.Cells[at].Text + strings.Repeat(p.Delimiter, len(row.Cells)-at-1)
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
+	if len(lines) < 2 {
+		return nil
+	}
 	typed := false
 	for _, line := range lines {
 		pieces := strings.Split(line, p.Delimiter)
-		if len(lines) < 2 || len(pieces) != len(p.Header) {
+		if len(pieces) != len(p.Header) {
 			return nil
 		}
 		typed = typed || s.holdsTypedValue(pieces, at)

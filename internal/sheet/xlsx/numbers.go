@@ -54,8 +54,11 @@ func numberCell(stored string, format numberFormat, date1904 bool) (grid.Cell, e
 // that a spreadsheet shows, as in 0.30000000000000004. A third keeps all its digits.
 func denoised(stored string) string {
 	const leastRun = 3
+	if len(stored) <= ExactDigits || !strings.Contains(stored, ".") {
+		return stored
+	}
 	f, err := strconv.ParseFloat(stored, 64)
-	if err != nil || len(stored) <= ExactDigits || !strings.Contains(stored, ".") || f == math.Trunc(f) {
+	if err != nil || f == math.Trunc(f) {
 		return stored
 	}
 	rounded := strconv.FormatFloat(f, 'e', ExactDigits-1, 64)
