@@ -86,6 +86,7 @@ paths:
         - {name: service, in: path, required: true, schema: {type: string}}
         - {name: name, in: path, required: true, schema: {type: string}}
         - {name: format, in: query, schema: {type: string, enum: [csv, xlsx], default: csv}}
+        - {name: locale, in: query, description: "The language of the header and the kind of CSV. It defaults to the token's.", schema: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/File"}
         default: {$ref: "#/components/responses/Problem"}
@@ -122,8 +123,9 @@ paths:
       summary: The first rows, as an import would read them
       description: |
         A fault that options can cure is a 200 with `problem`; any other is a 422.
-        Where the request has no reading options, those that this user last launched
-        with for the same definition and headers are applied, and shown in `remembered`.
+        What this user last chose for the same definition and kind of file fills in the options
+        that the request leaves out, and is shown in `remembered`. An encoding, a decimal mark or
+        a date order is filled in only where this file would be refused for lack of one.
       parameters: [{$ref: "#/components/parameters/ID"}]
       requestBody:
         required: true
@@ -138,6 +140,7 @@ paths:
                 options: {$ref: "#/components/schemas/Options"}
                 rows: {type: integer, minimum: 1, maximum: 100, default: 20}
                 ignore_remembered: {type: boolean, default: false}
+                corrects: {type: string, description: "The task that the file corrects, so that it is checked as that launch would be."}
       responses:
         "200":
           description: What was learnt of the file.
@@ -582,7 +585,7 @@ components:
         detail: {type: string, description: "The cause and the fix, for an end user."}
         code: {type: string, description: "Stable, and finer than `type`."}
         request_id: {type: string}
-        other_task_id: {type: string, description: "The task that holds the unique key, where the caller may see it."}
+        other_task_id: {type: string, description: "The task that stands in the way, where the caller may see it."}
     NextCursor: {type: string, nullable: true, description: Null on the last page.}
     Info:
       type: object
@@ -638,7 +641,7 @@ components:
       required: [code, message]
       properties:
         code: {type: string}
-        message: {type: string}
+        message: {type: string, description: "It names a file option in backticks, for a client to replace with its own control or flag."}
     FileInfo:
       type: object
       nullable: true
@@ -669,7 +672,7 @@ components:
           type: object
           description: By column name, a header of the file, a position counted from 1, or null to leave it unread.
           additionalProperties: {nullable: true}
-        max_errors: {type: integer, format: int64, description: Absent means no limit.}
+        max_errors: {type: integer, format: int64, description: "Absent means the definition's default, or no limit."}
         dry_run: {type: boolean}
     Column:
       type: object
@@ -682,6 +685,11 @@ components:
         sensitive: {type: boolean}
         aliases: {type: array, items: {type: string}}
         enum: {type: array, items: {type: string}}
+        key: {type: boolean, description: "Part of a key that must not repeat in the file."}
+        max_length: {type: integer, description: In characters.}
+        min: {type: string}
+        max: {type: string}
+        scale: {type: integer, description: The most digits after the decimal mark.}
     Definition:
       type: object
       required: [service, name, kind, title, labels, params_schema, columns, group_by, pausable, atomic, allows_dry_run, available]
@@ -697,6 +705,8 @@ components:
         pausable: {type: boolean}
         atomic: {type: boolean, description: All rows commit or none.}
         allows_dry_run: {type: boolean}
+        whole_file: {type: boolean, description: "It treats a file as the complete list, so it takes no repair, correction or rejected-rows file."}
+        max_errors: {type: integer, format: int64, description: "The default of that option, where it has one."}
         available: {type: boolean, description: "False while no worker runs it; a launch then waits for one."}
     Upload:
       type: object
@@ -741,7 +751,8 @@ components:
         `service` and `definition` are required, and for an import `upload_id`, unless there is a `link`.
         A `for_real` or `repair` link takes the file, parameters, subject and options of the earlier
         task, so it comes alone. A `correction` needs a new `upload_id`; it takes the earlier parameters
-        and subject unless others are given.
+        and subject unless others are given. The correction of a dry run is a dry run too, unless
+        `options.dry_run` is given as false.
       properties:
         service: {type: string}
         definition: {type: string}
@@ -771,6 +782,22 @@ components:
           type: array
           description: The kinds of task that the caller can launch to follow this one.
           items: {$ref: "#/components/schemas/LinkKind"}
+        correction_takes:
+          type: string
+          nullable: true
+          enum: [rejected_rows, whole_file, null]
+          description: >-
+            Where `allowed_links` has `correction`, what its upload must be: the corrected rejected-rows
+            file, or all of the original file, since the other rows were not saved.
+        main_parameter: {type: string, description: "The parameter that tells this run from others, such as a period, as a user reads it. It may be empty."}
+        snoozed:
+          type: object
+          nullable: true
+          description: Set while the task waits because its handler asked to go on later.
+          required: [until, reason]
+          properties:
+            until: {type: string, format: date-time}
+            reason: {type: string, description: Empty where the handler gave none.}
         progress:
           type: object
           required: [total, processed, succeeded, rejected, stage, per_second, eta_seconds]
@@ -779,6 +806,8 @@ components:
             processed: {type: integer, format: int64, description: Always `succeeded + rejected`.}
             succeeded: {type: integer, format: int64}
             rejected: {type: integer, format: int64}
+            unread: {type: integer, format: int64, description: "The rows that an ended import never read, and else 0."}
+            finishing: {type: boolean, description: "An import has read all its rows and is in its final steps, which have no percentage or speed."}
             stage: {type: string}
             per_second: {type: number, description: 0 while no worker holds the task.}
             eta_seconds: {type: integer, format: int64, nullable: true}
@@ -789,11 +818,12 @@ components:
         dry_run: {type: boolean}
         atomic: {type: boolean, description: "All rows commit or none, so a cancel keeps nothing."}
         final_steps: {type: boolean, description: "The import has steps after its rows. Until it completes, its rows may be only staged."}
+        whole_file: {type: boolean, description: "As in its definition. Rejected rows get in through a new import of the whole corrected file."}
         source: {$ref: "#/components/schemas/FileInfo"}
         link: {$ref: "#/components/schemas/Link"}
         followers:
           type: array
-          description: The tasks that link to this one, oldest first. Only `GET /tasks/{id}` has it.
+          description: The tasks that link to this one, oldest first, whoever launched them.
           items:
             type: object
             required: [task_id, kind, status, created_at]
@@ -802,6 +832,10 @@ components:
               kind: {$ref: "#/components/schemas/LinkKind"}
               status: {$ref: "#/components/schemas/Status"}
               created_at: {type: string, format: date-time}
+              created_by: {$ref: "#/components/schemas/User"}
+              visible: {type: boolean, description: Whether the caller may open that task.}
+              dry_run: {type: boolean}
+              took_over: {type: boolean, description: "It has saved rows of this task's file, or is about to, so this task offers no further link or retry."}
         error: {$ref: "#/components/schemas/Failure"}
         result: {nullable: true, description: The JSON that a process returned.}
         result_file: {$ref: "#/components/schemas/FileInfo"}
@@ -831,6 +865,7 @@ components:
         status:
           description: Set on the line that records a change of state.
           allOf: [{$ref: "#/components/schemas/Status"}]
+        stage: {type: boolean, description: Set on the line that records the start of a stage. Its message is the stage's name.}
     Batch:
       type: object
       required: [range, first_row, last_row, succeeded, rejected, millis, at]
@@ -862,6 +897,17 @@ components:
         value: {type: string}
         code: {type: string}
         message: {type: string}
+        also:
+          type: array
+          description: The row's other bad cells, where it has any.
+          items:
+            type: object
+            required: [column, value, code, message]
+            properties:
+              column: {type: string}
+              value: {type: string}
+              code: {type: string}
+              message: {type: string}
     ErrorReason:
       type: object
       required: [code, column, count, message, examples]
@@ -889,6 +935,7 @@ components:
               tasks_redispatched: {type: integer}
               events_published: {type: integer}
               tasks_expired: {type: integer}
+              tasks_corrected: {type: integer, description: Tasks that the center showed in an older state than their service has.}
     Health:
       type: object
       required: [redis, event_stream_lag, services]
@@ -926,6 +973,7 @@ components:
               backlog: {type: integer, nullable: true}
               outbox_events: {type: integer, nullable: true}
               oldest_unsent_event_seconds: {type: number, nullable: true}
+              outdated: {type: integer, description: "Tasks whose last event was discarded, and which their service has yet to send again."}
               stream_lag: {type: integer, description: Entries of the service's command stream that no worker has finished.}
               unanswered_commands: {type: integer}
               oldest_unanswered_command_seconds: {type: number}

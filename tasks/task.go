@@ -97,4 +97,6 @@ type RowError struct {
 	Value   string `json:"value,omitempty"`
 	Code    string `json:"code"`
 	Message Text   `json:"message"`
+	// Also lists the row's other bad cells. They share its Row, and have no Also.
+	Also []RowError `json:"also,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -24,7 +25,7 @@ func (e *Engine) putRejected(ctx context.Context, task tasks.Task, at checkpoint
 	name := cmp.Or(stem, task.Definition) + suffix + "." + string(at.Plan.Format())
 	next := runstore.EachRejected(ctx, e.Control, task.ID)
 	return e.putResult(ctx, task, name, func(w io.Writer) error {
-		return at.Plan.WriteRejected(ctx, w, data, cmp.Or(task.Actor.Locale, task.Options.Locale), func() (tasks.RowError, bool, error) {
+		return at.Plan.WriteRejected(ctx, w, data, sheet.Report{Locale: cmp.Or(task.Actor.Locale, task.Options.Locale)}, func() (tasks.RowError, bool, error) {
 			rejected, more, err := next()
 			return rejected, more, outage(err)
 		})

@@ -120,7 +120,7 @@ func BenchmarkCSV(b *testing.B) {
 	b.Run("reject one in a hundred", func(b *testing.B) {
 		for b.Loop() {
 			rejection := refusedRow(0)
-			must(b, plan.WriteRejected(b.Context(), io.Discard, openAt(b, source, plan.Start.Offset), "es", func() (tasks.RowError, bool, error) {
+			must(b, plan.WriteRejected(b.Context(), io.Discard, openAt(b, source, plan.Start.Offset), Report{Locale: "es"}, func() (tasks.RowError, bool, error) {
 				rejection.Row += 100
 				return rejection, rejection.Row <= benchRows, nil
 			}))

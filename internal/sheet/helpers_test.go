@@ -140,7 +140,7 @@ func linesOf(columns []Column, rows []PreviewRow) (lines []string) {
 func (f *scanned) rejectedFile(t tester, locale string, rejections ...tasks.RowError) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	must(t, f.WriteRejected(context.Background(), &file, bytes.NewReader(f.data[f.Start.Offset:]), locale, func() (e tasks.RowError, more bool, _ error) {
+	must(t, f.WriteRejected(context.Background(), &file, bytes.NewReader(f.data[f.Start.Offset:]), Report{Locale: locale}, func() (e tasks.RowError, more bool, _ error) {
 		if more = len(rejections) > 0; more {
 			e, rejections = rejections[0], rejections[1:]
 		}

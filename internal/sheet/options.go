@@ -30,6 +30,10 @@ type Request struct {
 	TimeZone string
 	// Limits takes the default for each zero field.
 	Limits tasks.FileLimits
+	// WholeFile refuses a rejected-rows file.
+	WholeFile bool
+	// Corrects is nil unless the file is the correction of an earlier import.
+	Corrects *Correction
 }
 
 func defaultLimits(l tasks.FileLimits) tasks.FileLimits {

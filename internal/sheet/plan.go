@@ -14,6 +14,8 @@ import (
 type Plan struct {
 	// Rows counts the data rows, without blank ones.
 	Rows int64 `json:"rows"`
+	// LastRow is the number of the last of them. Only a fresh plan is sure to have it.
+	LastRow int64 `json:"-"`
 	// Spooled says that rows are read from the spool, not from the source.
 	Spooled bool     `json:"spooled,omitempty"`
 	Start   Position `json:"start"`

@@ -40,11 +40,18 @@ func (p *Plan) inReport(position int) bool {
 	return p.Report != 0 && (position == p.Report || position == p.Report+1)
 }
 
+// Report says how a rejected-rows file is to be written.
+type Report struct {
+	Locale string
+	// Incomplete says that the import has not saved all the rows that it did not reject.
+	Incomplete bool
+}
+
 // WriteRejected writes the rejected rows as they were uploaded, each with its
 // number and reason. data is the source, or the spool if Spooled, from
 // Start.Offset. next yields the errors by ascending row, and false at the end.
-func (p *Plan) WriteRejected(ctx context.Context, w io.Writer, data io.Reader, locale string, next func() (tasks.RowError, bool, error)) error {
-	out := p.rejectedWriter(w, locale)
+func (p *Plan) WriteRejected(ctx context.Context, w io.Writer, data io.Reader, report Report, next func() (tasks.RowError, bool, error)) error {
+	out, locale := p.rejectedWriter(w, report), report.Locale
 	rows := p.rows(grid.WithContext(ctx, data), p.Start)
 	var (
 		row   grid.Row
@@ -90,7 +97,8 @@ func (p *Plan) WriteRejected(ctx context.Context, w io.Writer, data io.Reader, l
 	return nil
 }
 
-func (p *Plan) rejectedWriter(w io.Writer, locale string) rowWriter {
+func (p *Plan) rejectedWriter(w io.Writer, report Report) rowWriter {
+	locale := report.Locale
 	var header []string
 	for i, title := range p.Header {
 		if !p.inReport(i + 1) {
@@ -102,6 +110,9 @@ func (p *Plan) rejectedWriter(w io.Writer, locale string) rowWriter {
 		if column.Pinned {
 			reason = append(reason, pin(column.Name, column.Convention))
 		}
+	}
+	if report.Incomplete {
+		reason = append(reason, incompleteMark)
 	}
 	header = append(header, rowTitle.In(locale), strings.Join(reason, " "))
 	if p.FileFormat == tasks.FormatXLSX {

@@ -118,6 +118,9 @@ func (s *scan) run(ctx context.Context, source Source, maxRows int64) error {
 	if err := s.findTable(); err != nil {
 		return s.mentionSheets(err)
 	}
+	if err := s.checkPartialHeader(); err != nil {
+		return err
+	}
 	for s.plan.Rows < maxRows {
 		row, err := s.rows.Next()
 		if err != nil {
@@ -180,7 +183,7 @@ func (s *scan) take(row grid.Row) error {
 	if p.holdsSeveral(row.Cells) {
 		s.last.Number, s.last.Cells = row.Number, append(s.last.Cells[:0], row.Cells...)
 	}
-	p.Rows++
+	p.Rows, p.LastRow = p.Rows+1, row.Number
 	return nil
 }
 
@@ -198,6 +201,9 @@ func (s *scan) survey(row grid.Row) {
 
 // conclude decides what only the whole file can tell.
 func (s *scan) conclude() error {
+	if err := s.checkPartialRows(); err != nil {
+		return err
+	}
 	p := &s.plan
 	p.Marks = s.marker.marks
 	p.Width = max(p.Width, s.surplus.tolerated(p))

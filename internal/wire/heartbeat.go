@@ -38,6 +38,9 @@ type Definition struct {
 	AllowsDryRun bool                  `json:"allows_dry_run,omitempty"`
 	// FinalSteps says that an import has steps after its rows.
 	FinalSteps bool `json:"final_steps,omitempty"`
+	// WholeFile and MaxErrors are as in tasks.Import.
+	WholeFile bool   `json:"whole_file,omitempty"`
+	MaxErrors *int64 `json:"max_errors,omitempty"`
 }
 
 // Health is a service's state as its own database has it.

@@ -24,6 +24,8 @@ export default {
   "signedOut.title": "You are signed out",
   "signedOut.hint": "Sign in to see your imports, exports and processes.",
   "signedOut.elsewhere": "Sign in through your application, or open your sign-in link again.",
+  "session.userChanged": "Another user has signed in here, so this page now shows their tasks.",
+  "error.styles": "The page's styles did not load.",
   "signIn.action": "Sign in",
   "signIn.expired": "Signing in took too long. Please start again.",
   "signIn.denied": "The sign-in was declined.",
@@ -314,5 +316,5 @@ export default {
   "dead.discard": "Discard",
   "dead.keep": "Keep it",
   "dead.confirm": "Discard this event?",
-  "dead.confirmHint": "It can no longer be replayed, and its task's history will lack it.",
+  "dead.confirmHint": "It can no longer be replayed. Its task is read again from its service, but the log lines that this event carried are lost.",
 };

@@ -24,6 +24,8 @@ export default {
   "signedOut.title": "No ha iniciado sesión",
   "signedOut.hint": "Inicie sesión para ver sus importaciones, exportaciones y procesos.",
   "signedOut.elsewhere": "Inicie sesión desde su aplicación o vuelva a abrir su enlace de acceso.",
+  "session.userChanged": "Otro usuario inició sesión aquí, así que esta página muestra ahora sus tareas.",
+  "error.styles": "No se cargaron los estilos de la página.",
   "signIn.action": "Iniciar sesión",
   "signIn.expired": "El inicio de sesión tardó demasiado. Empiece de nuevo.",
   "signIn.denied": "Se rechazó el inicio de sesión.",
@@ -314,5 +316,5 @@ export default {
   "dead.discard": "Descartar",
   "dead.keep": "Conservarlo",
   "dead.confirm": "¿Descartar este evento?",
-  "dead.confirmHint": "Ya no se podrá reprocesar y faltará en el historial de su tarea.",
+  "dead.confirmHint": "Ya no se podrá reprocesar. Su tarea se vuelve a leer de su servicio, pero se pierden las líneas de registro de este evento.",
 };
