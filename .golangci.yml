@@ -75,7 +75,7 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/, desc: imports point down the layout }
         foundations:
           list-mode: lax
-          files: ["${base-path}/internal/{sheet,bus,blob,wire,settings,loop,params,pgfast,token,child}/**", "!$test"]
+          files: ["${base-path}/internal/{sheet,followup,bus,blob,wire,settings,loop,params,pgfast,token,child}/**", "!$test"]
           deny:
             - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
             - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }

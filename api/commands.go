@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -86,6 +87,9 @@ func (s *Server) command(name tasks.Command) taskHandler {
 // refusalOf is the center's own "no". The projection may be a moment behind, so
 // the owner decides, unless the task is over for good or no worker could answer.
 func (s *Server) refusalOf(r *request, task *centerstore.Task, name tasks.Command) *tasks.Refusal {
+	if successor := task.Family.Successor(&task.Task); successor != nil && name == tasks.CommandRetry && !task.Final() && !task.Options.DryRun {
+		return followup.Superseded(successor, r.actor())
+	}
 	withdrawsPause := name == tasks.CommandResume && task.Pending() == tasks.CommandPause && !task.Final()
 	if slices.Contains(task.Allowed(), name) || withdrawsPause {
 		return nil

@@ -20,6 +20,7 @@ type logView struct {
 	Level   string       `json:"level"`
 	Message string       `json:"message"`
 	Status  tasks.Status `json:"status,omitempty"`
+	Stage   bool         `json:"stage,omitempty"`
 }
 
 // batchView is wire.Batch with no field left out.
@@ -34,7 +35,12 @@ type batchView struct {
 }
 
 type rowErrorView struct {
-	Row     int64  `json:"row"`
+	Row int64 `json:"row"`
+	cellErrorView
+	Also []cellErrorView `json:"also,omitempty"`
+}
+
+type cellErrorView struct {
 	Column  string `json:"column"`
 	Value   string `json:"value"`
 	Code    string `json:"code"`
@@ -50,7 +56,18 @@ type reasonView struct {
 }
 
 func (v viewer) rowError(e tasks.RowError) rowErrorView {
-	return rowErrorView{Row: e.Row, Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale)}
+	return rowErrorView{Row: e.Row, cellErrorView: v.cellError(e), Also: each(e.Also, v.cellError)}
+}
+
+func (v viewer) cellError(e tasks.RowError) cellErrorView {
+	return cellErrorView{Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale)}
+}
+
+// causes lists each bad cell of a row by itself.
+func causes(e tasks.RowError) []tasks.RowError {
+	others := e.Also
+	e.Also = nil
+	return append([]tasks.RowError{e}, others...)
 }
 
 type detailSource[T any] func(ctx context.Context, taskID string, after centerstore.Place, limit int) ([]centerstore.Detail[T], error)
@@ -69,7 +86,7 @@ func sendDetails[T any](r *request, taskID string, source detailSource[T], view 
 func (s *Server) listLogs(r *request, task *centerstore.Task) error {
 	locale := r.locale()
 	return sendDetails(r, task.ID, s.store.Logs, func(line wire.LogLine) any {
-		return logView{At: line.At.UTC(), Level: line.Level, Message: line.Message.In(locale), Status: line.Status}
+		return logView{At: line.At.UTC(), Level: line.Level, Message: line.Message.In(locale), Status: line.Status, Stage: line.Stage}
 	})
 }
 
@@ -89,7 +106,9 @@ func (s *Server) listErrors(r *request, task *centerstore.Task) error {
 	matching := func(ctx context.Context, taskID string, after centerstore.Place, _ int) ([]detail, error) {
 		all, err := s.store.Errors(ctx, taskID)
 		return slices.DeleteFunc(all, func(e detail) bool {
-			return slices.Compare(e.Place[:], after[:]) <= 0 || differs("code", e.Body.Code) || differs("column", e.Body.Column)
+			return slices.Compare(e.Place[:], after[:]) <= 0 || !slices.ContainsFunc(causes(e.Body), func(cause tasks.RowError) bool {
+				return !differs("code", cause.Code) && !differs("column", cause.Column)
+			})
 		}), err
 	}
 	viewer := s.viewer(r)
@@ -105,15 +124,17 @@ func (s *Server) listReasons(r *request, task *centerstore.Task) error {
 	reasons := []*reasonView{}
 	byCause := map[[2]string]*reasonView{}
 	for _, detail := range all {
-		rejected := viewer.rowError(detail.Body)
-		cause := [2]string{rejected.Code, rejected.Column}
-		if byCause[cause] == nil {
-			byCause[cause] = &reasonView{Code: rejected.Code, Column: rejected.Column, Message: rejected.Message}
-			reasons = append(reasons, byCause[cause])
-		}
-		reason := byCause[cause]
-		if reason.Count++; reason.Count <= examplesPerReason {
-			reason.Examples = append(reason.Examples, rejected)
+		for _, cell := range causes(detail.Body) {
+			rejected := viewer.rowError(cell)
+			cause := [2]string{rejected.Code, rejected.Column}
+			if byCause[cause] == nil {
+				byCause[cause] = &reasonView{Code: rejected.Code, Column: rejected.Column, Message: rejected.Message}
+				reasons = append(reasons, byCause[cause])
+			}
+			reason := byCause[cause]
+			if reason.Count++; reason.Count <= examplesPerReason {
+				reason.Examples = append(reason.Examples, rejected)
+			}
 		}
 	}
 	slices.SortStableFunc(reasons, func(a, b *reasonView) int { return b.Count - a.Count })

@@ -111,7 +111,11 @@ func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *centerst
 	}
 	span.SetAttributes(attribute.String("task.id", task.ID))
 	s.courier.Wake()
-	s.hub.Announce(r.ctx, centerstore.ChangeOf(task))
+	changes := []centerstore.Change{centerstore.ChangeOf(task)}
+	if earlier != nil {
+		changes = append(changes, centerstore.ChangeOf(&earlier.Task))
+	}
+	s.hub.Announce(r.ctx, changes...)
 	return nil
 }
 
@@ -130,7 +134,7 @@ func checkLaunch(task *tasks.Task, definition *wire.Definition) error {
 	if failure := sheet.CheckOptions(task.Options); failure != nil {
 		return failure
 	}
-	if refusal := params.Validate(definition.ParamsSchema, task.Params); refusal != nil {
+	if refusal := params.Validate(definition.ParamsSchema, definition.Labels, task.Params); refusal != nil {
 		return refusalProblem(refusal, http.StatusUnprocessableEntity)
 	}
 	return nil

@@ -186,47 +186,6 @@ func TestIdempotencyKeys(t *testing.T) {
 	user.post("tasks", closePeriod).is(http.StatusAccepted).has("definition", "period.close")
 }
 
-func TestLinkedLaunches(t *testing.T) {
-	t.Parallel()
-	c := start(t, Config{})
-	o, user := c.owner(), c.as(ana)
-	link := func(task tasks.Task, kind tasks.LinkKind) object {
-		return object{"link": tasks.Link{TaskID: task.ID, Kind: kind}}
-	}
-	withRejects := func(task tasks.Task) {
-		task.Progress = tasks.Progress{Total: 2, Succeeded: 1, Rejected: 1}
-		o.emit(in(tasks.StatusCompletedWithErrors, task), wire.Event{})
-	}
-	request := importOf(user.upload("lines.csv", sampleCSV), object{"dry_run": true, "decimal": "."})
-	request["params"], request["subject"] = object{"mode": "upsert"}, "agenda:42"
-	dry, _ := o.accept(user, request)
-	user.post("tasks", link(dry, tasks.LinkForReal)).fails(http.StatusConflict, "cannot_link", "completed dry run")
-	withRejects(dry)
-	user.get("tasks/"+dry.ID).has("dry_run", true, "allowed_links", []string{"for_real", "correction"})
-	user.post("tasks", link(dry, tasks.LinkRepair)).fails(http.StatusConflict, "cannot_link")
-	c.as(bob).post("tasks", link(dry, tasks.LinkForReal)).is(http.StatusNotFound)
-	c.as(admin).post("tasks", link(dry, tasks.LinkForReal)).fails(http.StatusConflict, "cannot_link", "your company")
-	clash := link(dry, tasks.LinkForReal)
-	clash["options"] = object{"dry_run": true}
-	user.post("tasks", clash).fails(422, "invalid_link", "options")
-
-	actual, reply := o.accept(user, link(dry, tasks.LinkForReal))
-	reply.has("options", object{"decimal": "."}, "params.mode", "upsert", "subject", "agenda:42", "link.task_id", dry.ID)
-	withRejects(actual)
-	user.get("tasks/"+actual.ID).has("allowed_links", []string{"repair", "correction"})
-	repair, _ := o.accept(user, link(actual, tasks.LinkRepair))
-	if actual.Source.Key != dry.Source.Key || repair.Source.Key != dry.Source.Key {
-		t.Error("a linked task has another file")
-	}
-
-	correction := link(actual, tasks.LinkCorrection)
-	user.post("tasks", correction).fails(422, "missing_field", "upload_id")
-	correction["upload_id"] = user.upload("fixed.csv", "code,amount\nA2,2\n")
-	_, reply = o.accept(user, correction)
-	reply.has("source.name", "fixed.csv", "params.mode", "upsert", "options", object{})
-	user.get("tasks/"+actual.ID).has("followers.*.kind", []string{"repair", "correction"}, "followers.0.task_id", repair.ID)
-}
-
 func TestAPauseCanBeWithdrawnWhileTheOwnerIsDown(t *testing.T) {
 	t.Parallel()
 	first := start(t, Config{AnswerWait: impatient})

@@ -171,9 +171,6 @@ var (
 	errLinkComesAlone = problem(http.StatusUnprocessableEntity, "invalid_link",
 		"A %s link takes %q from the earlier task. Leave that field out.",
 		"Un vínculo %s toma %q de la tarea anterior. Omita ese campo.", "Связь %s берёт %q из предыдущей задачи. Уберите это поле.")
-	errCannotLink = problem(http.StatusConflict, "cannot_link",
-		"That task cannot be followed in this way. It takes %s.", "Esa tarea no puede continuarse así. Se necesita %s.",
-		"Эту задачу нельзя так продолжить. Нужен %s.")
 	errNotEnded = problem(http.StatusConflict, "not_ended",
 		"Only a task that has ended can be taken off the list. Cancel it first.",
 		"Solo se puede quitar de la lista una tarea terminada. Cancélela primero.",

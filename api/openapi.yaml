@@ -765,6 +765,7 @@ components:
       type: object
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
         allowed_links, progress, counts, labels, params, options, dry_run, atomic, final_steps, source, link, error, result,
+        correction_takes, main_parameter, snoozed, whole_file, followers,
         result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
       properties:
         id: {type: string}
@@ -800,7 +801,7 @@ components:
             reason: {type: string, description: Empty where the handler gave none.}
         progress:
           type: object
-          required: [total, processed, succeeded, rejected, stage, per_second, eta_seconds]
+          required: [total, processed, succeeded, rejected, unread, finishing, stage, per_second, eta_seconds]
           properties:
             total: {type: integer, format: int64, description: 0 while unknown.}
             processed: {type: integer, format: int64, description: Always `succeeded + rejected`.}
@@ -823,10 +824,10 @@ components:
         link: {$ref: "#/components/schemas/Link"}
         followers:
           type: array
-          description: The tasks that link to this one, oldest first, whoever launched them.
+          description: The tasks that link to this one, oldest first, whoever launched them. Last comes the one that took over its rows, if that links to a relative instead.
           items:
             type: object
-            required: [task_id, kind, status, created_at]
+            required: [task_id, kind, status, created_at, created_by, visible, dry_run, took_over]
             properties:
               task_id: {type: string}
               kind: {$ref: "#/components/schemas/LinkKind"}

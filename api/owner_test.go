@@ -19,7 +19,7 @@ var (
 	importTitle = tasks.Text{"en": "Import lines", "es": "Importar líneas", "ru": "Импорт строк"}
 	definitions = []wire.Definition{
 		{
-			Name: "lines.import", Kind: tasks.KindImport, Title: importTitle, Roles: []string{"budget"}, Pausable: true, AllowsDryRun: true,
+			Name: "lines.import", Kind: tasks.KindImport, Title: importTitle, Roles: []string{"budget"}, Pausable: true, AllowsDryRun: true, RepairsUnread: true,
 			Labels:       map[string]tasks.Text{"created": {"en": "Created", "es": "Creadas"}},
 			ParamsSchema: json.RawMessage(`{"type":"object","properties":{"mode":{"enum":["insert","upsert"]}},"additionalProperties":false}`),
 			Columns: []sheet.Column{

@@ -23,6 +23,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/janitor"
 	"github.com/taskcenter-go/taskcenter/internal/live"
 	"github.com/taskcenter-go/taskcenter/internal/projector"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
@@ -95,6 +96,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		}
 	}
 	s.catalog, s.hub, s.courier = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), courier.New(s.store, s.bus)
+	s.store.MainParameter = func(task *tasks.Task) tasks.Text {
+		return mainParameter(task, s.catalog.Current().Definition(task.Service, task.Definition))
+	}
 	s.metrics = newMetrics(s.catalog)
 	s.projector = projector.New(projector.Config{
 		Store: s.store, Bus: s.bus, Announce: s.hub.Announce, Logger: config.Logger, Metrics: s.metrics.registry,

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -115,11 +117,7 @@ func (s *Server) showTask(r *request) error {
 			"task_id", task.ID, "tenant", r.actor().Tenant, "user", r.actor().ID, "owner", task.Actor.ID, "request_id", r.id)
 		return r.JSON(viewer.status(task))
 	}
-	view := viewer.task(task)
-	if view.Followers, err = s.followers(r, task); err != nil {
-		return err
-	}
-	return r.JSON(view)
+	return r.JSON(viewer.task(task))
 }
 
 // atRest reports whether a task will stay as it is until someone commands it.
@@ -139,8 +137,16 @@ func (r *request) wait() (time.Duration, error) {
 	return min(wait, longestWait), nil
 }
 
+var dismissedBy = tasks.Text{
+	"en": "Removed from its user's list by %s.", "es": "Quitada de la lista de su usuario por %s.", "ru": "Убрана из списка пользователя: %s.",
+}
+
 func (s *Server) dismiss(r *request, task *centerstore.Task) error {
-	dismissed, err := s.store.Dismiss(r.ctx, task.ID)
+	var record *wire.LogLine
+	if by := r.actor(); by.ID != task.Actor.ID {
+		record = &wire.LogLine{At: now(), Level: "info", Message: dismissedBy.With(cmp.Or(by.Name, by.ID))}
+	}
+	dismissed, err := s.store.Dismiss(r.ctx, task.ID, record)
 	if err != nil {
 		return err
 	}

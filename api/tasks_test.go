@@ -119,7 +119,7 @@ func TestTaskAndItsDetails(t *testing.T) {
 	})
 
 	user.get(path).has("title", "Importar líneas", "counts.created", 396, "labels.created", "Creadas", "progress",
-		object{"total": 1000, "processed": 400, "succeeded": 396, "rejected": 4, "stage": "Filas", "per_second": 250, "eta_seconds": 3})
+		object{"total": 1000, "processed": 400, "succeeded": 396, "rejected": 4, "stage": "Filas", "per_second": 250, "eta_seconds": 3, "unread": 0, "finishing": false})
 	user.get(path+"?lang=ru").has("title", "Импорт строк")
 	user.get(path+"/logs").has("items.*.status", []any{"RUNNING", nil, nil}, "items.1.level", "warn")
 	for query, want := range map[string][]any{

@@ -3,10 +3,13 @@ package api
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/followup"
+	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -24,6 +27,9 @@ type taskView struct {
 	PendingCommand  *tasks.Command    `json:"pending_command"`
 	AllowedCommands []tasks.Command   `json:"allowed_commands"`
 	AllowedLinks    []tasks.LinkKind  `json:"allowed_links"`
+	CorrectionTakes *string           `json:"correction_takes"`
+	MainParameter   string            `json:"main_parameter"`
+	Snoozed         *snoozeView       `json:"snoozed"`
 	Progress        progressView      `json:"progress"`
 	Counts          map[string]int64  `json:"counts"`
 	Labels          map[string]string `json:"labels"`
@@ -32,9 +38,10 @@ type taskView struct {
 	DryRun          bool              `json:"dry_run"`
 	Atomic          bool              `json:"atomic"`
 	FinalSteps      bool              `json:"final_steps"`
+	WholeFile       bool              `json:"whole_file"`
 	Source          *fileView         `json:"source"`
 	Link            *tasks.Link       `json:"link"`
-	Followers       []followerView    `json:"followers,omitzero"`
+	Followers       []followerView    `json:"followers"`
 	Error           *failureView      `json:"error"`
 	Result          json.RawMessage   `json:"result"`
 	ResultFile      *fileView         `json:"result_file"`
@@ -53,6 +60,8 @@ type progressView struct {
 	Processed  int64   `json:"processed"`
 	Succeeded  int64   `json:"succeeded"`
 	Rejected   int64   `json:"rejected"`
+	Unread     int64   `json:"unread"`
+	Finishing  bool    `json:"finishing"`
 	Stage      string  `json:"stage"`
 	PerSecond  float64 `json:"per_second"`
 	ETASeconds *int64  `json:"eta_seconds"`
@@ -63,6 +72,15 @@ type followerView struct {
 
 	Status    tasks.Status `json:"status"`
 	CreatedAt time.Time    `json:"created_at"`
+	CreatedBy userView     `json:"created_by"`
+	Visible   bool         `json:"visible"`
+	DryRun    bool         `json:"dry_run"`
+	TookOver  bool         `json:"took_over"`
+}
+
+type snoozeView struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
 }
 
 // fileView leaves out the object's key.
@@ -98,7 +116,7 @@ func (v viewer) status(task *centerstore.Task) taskView {
 		ID: task.ID, Version: task.Version, Service: task.Service, Definition: task.Definition, Kind: task.Kind,
 		Title: v.title(task.Title, task.Definition), Status: task.Status, Waiting: task.Waiting,
 		Progress: v.progress(&task.Task), DryRun: task.Options.DryRun, Error: v.failure(task.Error), Expired: task.Expired,
-		AllowedCommands: []tasks.Command{}, AllowedLinks: []tasks.LinkKind{},
+		AllowedCommands: []tasks.Command{}, AllowedLinks: []tasks.LinkKind{}, Followers: []followerView{},
 		Counts: map[string]int64{}, Labels: map[string]string{}, Params: json.RawMessage("{}"),
 		CreatedBy: userView{task.Actor.ID, task.Actor.Name}, TraceID: task.TraceID, RequestID: task.RequestID,
 		CreatedAt: task.CreatedAt.UTC(), StartedAt: optionalTime(task.StartedAt), FinishedAt: optionalTime(task.FinishedAt),
@@ -122,18 +140,37 @@ func (v viewer) task(task *centerstore.Task) taskView {
 	}
 	if definition := v.catalog.Current().Definition(task.Service, task.Definition); definition != nil {
 		view.Labels, view.Atomic, view.FinalSteps = v.labels(definition), definition.Atomic, definition.FinalSteps
-		view.AllowedLinks = offeredLinks(task, definition, v.actor)
+		view.WholeFile, view.MainParameter = definition.WholeFile, mainParameter(&task.Task, definition).In(v.locale)
+		view.AllowedLinks = task.Family.Offered(&task.Task, definition, v.actor)
+		if slices.Contains(view.AllowedLinks, tasks.LinkCorrection) {
+			view.CorrectionTakes = new(correctionTakes(&task.Task, definition))
+		}
+	}
+	view.Followers = v.followers(task)
+	if task.Waiting && !task.SnoozedUntil.IsZero() {
+		view.Snoozed = &snoozeView{Until: task.SnoozedUntil.UTC(), Reason: task.SnoozeReason.In(v.locale)}
 	}
 	return view
+}
+
+// mainParameter is nil where the definition is, too.
+func mainParameter(task *tasks.Task, definition *wire.Definition) tasks.Text {
+	if definition == nil {
+		return nil
+	}
+	return params.Main(definition.ParamsSchema, definition.Labels, task.Params)
 }
 
 func (v viewer) progress(task *tasks.Task) progressView {
 	progress := task.Progress
 	view := progressView{
 		Total: progress.Total, Processed: progress.Processed(), Succeeded: progress.Succeeded, Rejected: progress.Rejected,
-		Stage: progress.Stage.In(v.locale),
+		Unread: followup.Unread(task), Stage: progress.Stage.In(v.locale),
 	}
-	if task.Status == tasks.StatusRunning && !task.Waiting && progress.PerSecond > 0 {
+	if definition := v.catalog.Current().Definition(task.Service, task.Definition); definition != nil && definition.FinalSteps {
+		view.Finishing = !task.Status.Ended() && view.Total > 0 && view.Processed >= view.Total
+	}
+	if task.Status == tasks.StatusRunning && !task.Waiting && !view.Finishing && progress.PerSecond > 0 {
 		view.PerSecond = progress.PerSecond
 		if view.Total > 0 && view.Total >= view.Processed {
 			view.ETASeconds = new(int64(min(math.Ceil(float64(view.Total-view.Processed)/view.PerSecond), math.MaxInt32)))

@@ -20,6 +20,9 @@ import (
 //   - UniqueKey: where it returns a key, only one unfinished task of the
 //     tenant may hold that key, across the service's definitions.
 //   - Policy: limits that differ from the [Config].
+//   - ApplyDefaults: a launch that leaves a parameter out gets the default of
+//     its jsonschema tag. Without it, a default is only shown in forms, and
+//     the handler gets Go's zero value.
 //
 // Their parameter type P is a struct. Its json and jsonschema tags make the
 // schema that launches are checked against and that forms are built from. If P
@@ -68,6 +71,7 @@ type common[P any] struct {
 	roles     []string
 	uniqueKey func(Actor, P) string
 	policy    Policy
+	defaults  bool
 }
 
 func (c common[P]) erase(bind func(*Run[P], *seam.Handlers)) *seam.Definition {
@@ -77,9 +81,13 @@ func (c common[P]) erase(bind func(*Run[P], *seam.Handlers)) *seam.Definition {
 	}
 	return &seam.Definition{
 		Name: c.name, Title: c.title, Labels: labels, Roles: c.roles, Policy: c.policy, ParamsType: reflect.TypeFor[P](),
+		ApplyDefaults: c.defaults,
 		Bind: func(erased any, host seam.Run) (*seam.Handlers, error) {
 			task := seam.As[Task](erased)
 			run := &Run[P]{ID: task.ID, Actor: task.Actor, Subject: task.Subject, DryRun: task.Options.DryRun, host: host}
+			if task.Link != nil {
+				run.Link = task.Link.Kind
+			}
 			if err := task.DecodeParams(&run.Params); err != nil {
 				return nil, err
 			}

@@ -55,6 +55,11 @@ func Fail(format string, args ...any) error {
 // its checkpoint after the delay. It costs no attempt.
 func Snooze(delay time.Duration) error { return seam.SnoozeError{Delay: delay} }
 
+// SnoozeBecause is [Snooze] with a reason, which the task's user sees meanwhile.
+func SnoozeBecause(delay time.Duration, reason Text) error {
+	return seam.SnoozeError{Delay: delay, Reason: (*seam.Text)(&reason)}
+}
+
 // Reason classifies a [Refusal]. It is an error, for use with errors.Is.
 type Reason string
 

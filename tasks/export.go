@@ -11,14 +11,15 @@ import (
 
 // Export defines a task that writes rows of type R, tagged as for an [Import],
 // to a CSV or XLSX file. It pages by a cursor of type C. See [Definition] for
-// the first six fields.
+// the first seven fields.
 type Export[R, P any, C comparable] struct {
-	Name      string
-	Title     Text
-	Labels    map[string]Text
-	Roles     []string
-	UniqueKey func(Actor, P) string
-	Policy    Policy
+	Name          string
+	Title         Text
+	Labels        map[string]Text
+	Roles         []string
+	UniqueKey     func(Actor, P) string
+	Policy        Policy
+	ApplyDefaults bool
 
 	// Page returns up to limit rows in cursor order: those after the given
 	// cursor, or the first where it is nil. No rows ends the export. A row may
@@ -41,7 +42,7 @@ func (d Export[R, P, C]) With(params P) Launch {
 }
 
 func (d Export[R, P, C]) erase() (*seam.Definition, error) {
-	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(d.bind)
+	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(d.bind)
 	erased.Export = &seam.Export{RowType: reflect.TypeFor[R](), HasColumns: d.Columns != nil}
 	if d.Page == nil || d.Cursor == nil {
 		return erased, errors.New("set both Page and Cursor")

@@ -43,7 +43,7 @@ type FileOptions struct {
 	// Mapping tells, by column name, where in the file a column is.
 	Mapping map[string]ColumnRef `json:"mapping,omitempty"`
 	// MaxErrors fails the import at the first rejected row past this number.
-	// Nil means no limit.
+	// Nil takes the definition's [Import.MaxErrors].
 	MaxErrors *int64 `json:"max_errors,omitempty"`
 	// DryRun runs the import and rolls it back.
 	DryRun bool `json:"dry_run,omitempty"`

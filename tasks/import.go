@@ -16,20 +16,21 @@ import (
 //		Amount *decimal.Decimal `col:"amount"` // nil for an empty cell
 //	}
 //
-// Other tags are `col:",date"`, `col:",sensitive"` and `enum:"a,b"`; docs/files.md
-// has them all.
+// Other tags are `col:",key"`, `col:",date"`, `col:",sensitive"`, `enum:"a,b"`,
+// `maxlen:"40"`, `min:"0"`, `max:"99"` and `scale:"2"`; docs/files.md has them all.
 //
 // It has exactly one of the handlers Row, Batch and Group. A [Rejection] or a
 // constraint violation (SQLSTATE class 22 or 23) rejects the row at fault and
 // undoes its writes; to find that row, the library may call the handler again
-// with fewer rows. See [Definition] for the first six fields.
+// with fewer rows. See [Definition] for the first seven fields.
 type Import[R, P any] struct {
-	Name      string
-	Title     Text
-	Labels    map[string]Text
-	Roles     []string
-	UniqueKey func(Actor, P) string
-	Policy    Policy
+	Name          string
+	Title         Text
+	Labels        map[string]Text
+	Roles         []string
+	UniqueKey     func(Actor, P) string
+	Policy        Policy
+	ApplyDefaults bool
 
 	// Row handles one row.
 	Row func(ctx context.Context, run *Run[P], tx *Tx, row R) error
@@ -48,6 +49,14 @@ type Import[R, P any] struct {
 	// calls as a process is. After can call [Tx.RejectRow].
 	Before func(ctx context.Context, run *Run[P]) error
 	After  func(ctx context.Context, run *Run[P]) error
+
+	// WholeFile is for an import that takes its file as the complete list, such
+	// as one whose After removes what the file lacks. A repair, a correction and
+	// a rejected-rows file are then refused. Such an After should also heed
+	// [Run.Rejected], since a rejected row is not a missing one.
+	WholeFile bool
+	// MaxErrors is the default of [FileOptions.MaxErrors]. Nil means no limit.
+	MaxErrors *int64
 
 	// Atomic runs the whole import in one transaction, which any rejection rolls
 	// back. It cannot be paused, and starts over after a crash.
@@ -72,7 +81,8 @@ func (d Import[R, P]) ForReal(dryRunID string) Launch {
 	return Launch{Link: &Link{TaskID: dryRunID, Kind: LinkForReal}, inner: seam.Launch{Definition: d.Name}}
 }
 
-// Repair makes the request to try an ended import's rejected rows again.
+// Repair makes the request to import what an ended import left unsaved: the rows
+// that it rejected, and those that it never read.
 func (d Import[R, P]) Repair(taskID string) Launch {
 	return Launch{Link: &Link{TaskID: taskID, Kind: LinkRepair}, inner: seam.Launch{Definition: d.Name}}
 }
@@ -90,7 +100,8 @@ func (b *Batch[R]) RowNumber(i int) int64 { return b.inner.Number(i) }
 
 // Reject rejects Rows[i], and with it its group, whose writes are undone. In a
 // Batch handler, call it instead of writing the row. The text of reason, ideally
-// a [Rejection], is shown to the user.
+// a [Rejection], is shown to the user. Where the database refused the row, give
+// its error as the reason and return that error too.
 func (b *Batch[R]) Reject(i int, reason error) { b.inner.Reject(i, reason) }
 
 func (d Import[R, P]) check() error {
@@ -107,6 +118,8 @@ func (d Import[R, P]) check() error {
 		return errors.New("a Group handler needs GroupBy to name its columns")
 	case d.Row != nil && len(d.GroupBy) > 0:
 		return errors.New("GroupBy needs a Group or Batch handler, not Row")
+	case d.MaxErrors != nil && *d.MaxErrors < 0:
+		return errors.New("MaxErrors cannot be negative")
 	case d.Atomic && d.Parallel != nil:
 		return errors.New("an Atomic import has one transaction, so it cannot be Parallel")
 	}
@@ -114,10 +127,10 @@ func (d Import[R, P]) check() error {
 }
 
 func (d Import[R, P]) erase() (*seam.Definition, error) {
-	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(d.bind)
+	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(d.bind)
 	erased.Import = &seam.Import{
 		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
-		FinalSteps: d.After != nil, Constraints: d.Constraints,
+		FinalSteps: d.After != nil, Constraints: d.Constraints, WholeFile: d.WholeFile, MaxErrors: d.MaxErrors,
 	}
 	return erased, d.check()
 }

@@ -10,14 +10,15 @@ import (
 )
 
 // Process defines a task with no file to read. See [Definition] for the first
-// six fields.
+// seven fields.
 type Process[P any] struct {
-	Name      string
-	Title     Text
-	Labels    map[string]Text
-	Roles     []string
-	UniqueKey func(Actor, P) string
-	Policy    Policy
+	Name          string
+	Title         Text
+	Labels        map[string]Text
+	Roles         []string
+	UniqueKey     func(Actor, P) string
+	Policy        Policy
+	ApplyDefaults bool
 
 	// Run does the work, and returns the task's result, which is stored as JSON
 	// of at most 64 KiB. After an interruption it is called again from the top,
@@ -37,7 +38,7 @@ func (d Process[P]) With(params P) Launch {
 }
 
 func (d Process[P]) erase() (*seam.Definition, error) {
-	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy}.erase(func(run *Run[P], handlers *seam.Handlers) {
+	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(func(run *Run[P], handlers *seam.Handlers) {
 		handlers.Run = func(ctx context.Context) (any, error) { return d.Run(ctx, run) }
 	})
 	erased.Process = &seam.Process{Pausable: d.Pausable, AtMostOnce: d.AtMostOnce}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
@@ -20,9 +21,25 @@ type Run[P any] struct {
 	Subject string
 	// DryRun is true where the import will be rolled back.
 	DryRun bool
+	// Link is the way in which this import follows an earlier one, or "". A
+	// repair, and most corrections, have only some of the original file's rows.
+	Link LinkKind
 
 	host seam.Run
 }
+
+// Rejected counts the rows that the import has rejected, up to its last
+// checkpoint. That includes the rows that could not be parsed, which no handler
+// sees. In After, it covers the whole file.
+func (r *Run[P]) Rejected() int64 { return r.host.Rejected() }
+
+// Columns names the columns that the import's file has. The field of any other
+// column is zero in every row, as if its cells were empty.
+func (r *Run[P]) Columns() []string { return r.host.Columns() }
+
+// HasColumn reports whether the import's file has a column. An update should
+// leave alone what the file lacks.
+func (r *Run[P]) HasColumn(name string) bool { return slices.Contains(r.host.Columns(), name) }
 
 // Log adds a line to the task's log, which its user reads.
 func (r *Run[P]) Log(level slog.Level, message Text) { r.host.Log(level, message) }
@@ -35,7 +52,8 @@ func (r *Run[P]) Logf(format string, args ...any) {
 // Logger is the service's log, with the task's, trace's and request's ids.
 func (r *Run[P]) Logger() *slog.Logger { return r.host.Logger() }
 
-// SetStage names what the task is doing now.
+// SetStage names what the task is doing now. Each stage also shows once in the
+// task's timeline.
 func (r *Run[P]) SetStage(stage Text) { r.host.SetStage(stage) }
 
 // SetProgress reports a process's progress, in units of its choice; a total of

@@ -25,6 +25,10 @@ type Task struct {
 	Status Status `json:"status"`
 	// Waiting is true for a RUNNING task that no worker holds.
 	Waiting bool `json:"waiting,omitempty"`
+	// SnoozedUntil is set while it waits because of a [Snooze], and SnoozeReason
+	// where that came from [SnoozeBecause].
+	SnoozedUntil time.Time `json:"snoozed_until,omitzero"`
+	SnoozeReason Text      `json:"snooze_reason,omitempty"`
 	// PendingCommand is a pause or cancel that the worker has yet to obey.
 	PendingCommand  Command   `json:"pending_command,omitempty"`
 	AllowedCommands []Command `json:"allowed_commands,omitempty"`
@@ -51,7 +55,9 @@ type Progress struct {
 	Total     int64 `json:"total,omitempty"`
 	Succeeded int64 `json:"succeeded,omitempty"`
 	Rejected  int64 `json:"rejected,omitempty"`
-	Stage     Text  `json:"stage,omitempty"`
+	// RolledBack counts the good rows of an atomic import that stopped.
+	RolledBack int64 `json:"rolled_back,omitempty"`
+	Stage      Text  `json:"stage,omitempty"`
 	// PerSecond is the recent speed, and zero while no worker holds the task.
 	PerSecond float64 `json:"per_second,omitempty"`
 }
@@ -81,7 +87,7 @@ type LinkKind string
 const (
 	// LinkForReal imports the file of a dry run, with its options.
 	LinkForReal LinkKind = "for_real"
-	// LinkRepair tries the rejected rows of the same file again.
+	// LinkRepair takes the rows of the same file that were rejected or never read.
 	LinkRepair LinkKind = "repair"
 	// LinkCorrection imports a corrected file.
 	LinkCorrection LinkKind = "correction"

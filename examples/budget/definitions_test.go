@@ -108,6 +108,14 @@ func TestLinesImportUpserts(t *testing.T) {
 	f.want("table", f.list(allLines), []string{"NEW|Second|2", "SAME|Changed|1"})
 }
 
+func TestAnUpsertLeavesAloneTheColumnsThatTheFileLacks(t *testing.T) {
+	f := setUp(t, tasks.Config{})
+	f.exec(`INSERT INTO budget.lines SELECT 'acme', 'north', code, 'Old', 'CC01', 5, '2026-01-31', true FROM unnest('{A,B,C}'::text[]) code`)
+	result := f.Run(ana, importLines.With(importParams{Mode: "upsert"}, csv("code,name,active", "A,New,yes", "B,Old,", "C,Old,yes")))
+	f.want("counts", result.Counts, map[string]int64{"created": 0, "updated": 2, "skipped": 1})
+	f.want("table", f.list(allLines), []string{"A|New|CC01|5|2026-01-31|t", "B|Old|CC01|5|2026-01-31", "C|Old|CC01|5|2026-01-31|t"})
+}
+
 func TestTheSampleExportsAndImportsAgainUnchanged(t *testing.T) {
 	f := setUp(t, tasks.Config{})
 	sample, err := os.ReadFile("sample.csv")
@@ -165,7 +173,7 @@ func TestADryRunForetellsTheRealRun(t *testing.T) {
 	f.want("progress", actual.Progress, dry.Progress)
 	f.want("counts", actual.Counts, dry.Counts)
 	f.want("rejected rows", actual.Rejected, dry.Rejected)
-	f.want("rejected-rows file", string(actual.File), string(dry.File))
+	f.want("rejected-rows file", string(actual.File), strings.Replace(string(dry.File), " [incomplete]", "", 1))
 	f.want("rows", len(f.list(allLines)), 5976)
 }
 
@@ -220,6 +228,7 @@ func TestInvoicesGoInWhole(t *testing.T) {
 	f.want("counts", result.Counts, map[string]int64{"invoices": 2})
 	f.want("progress", result.Progress, tasks.Progress{Total: 12, Succeeded: 6, Rejected: 6})
 	f.want("rows of the rejected-rows file", strings.Count(string(result.File), "\n"), 1+6)
+	f.want("the row that the database refused", reasons(result)[:2], []string{"6 group_rejected", "7 check_failed quantity 0"})
 	f.want("a row at fault", reasons(result)[4:], []string{"10 group_rejected", "11 inconsistent customer Other"})
 }
 
@@ -230,6 +239,8 @@ func TestPeriodClose(t *testing.T) {
 	result := f.check(closePeriod.With(closeParams{Period: "2026-10"}), `TRUNCATE budget.closings CASCADE`, totals)
 	f.want("totals", f.list(totals), []string{"=22500", "CC01=22500"})
 	f.want("result", string(result.Result), `{"closing_id":1}`)
+	f.want("a second close", f.Run(ana, closePeriod.With(closeParams{Period: "2026-10"})).Error.Code, "already_closed")
+	f.want("closings", f.list(`SELECT period FROM budget.closings`), []string{"2026-10"})
 	if _, err := f.Launch(ana, closePeriod.With(closeParams{Period: "October"})); err == nil || !strings.Contains(err.Error(), "period") {
 		t.Errorf("a bad period: %v", err)
 	}

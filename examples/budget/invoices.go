@@ -55,7 +55,16 @@ var importInvoices = tasks.Import[invoiceLine, tasks.None]{
 				tenant, company, head.Number, i+1, row.Description, row.Quantity, row.UnitPrice)
 		}
 		tx.Count("invoices", 1)
-		return tx.SendBatch(ctx, &inserts).Close()
+		results := tx.SendBatch(ctx, &inserts)
+		defer results.Close()
+		for statement := range inserts.Len() {
+			if _, err := results.Exec(); err != nil {
+				// Only the handler knows which row a statement was for. The first two are for the first row.
+				invoice.Reject(max(statement-1, 0), err)
+				return err
+			}
+		}
+		return results.Close()
 	},
 }
 

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,7 +50,7 @@ var importLines = tasks.Import[line, importParams]{
 		}
 		source := &lineSource{actor: &run.Actor, rows: batch.Rows, picked: sound}
 		if run.Params.Mode == "upsert" {
-			return upsertLines(ctx, tx, source)
+			return upsertLines(ctx, run, tx, source)
 		}
 		if len(sound) < lookUpUnder {
 			if err := rejectTakenCodes(ctx, tx, source, batch); err != nil {
@@ -99,20 +101,24 @@ func rejectTakenCodes(ctx context.Context, tx *tasks.Tx, source *lineSource, bat
 	return nil
 }
 
-// upsertLines fails on two rows with one code; the library then passes them
-// apart, so the later one wins.
-func upsertLines(ctx context.Context, tx *tasks.Tx, source *lineSource) error {
+// upsertLines leaves alone each column that the file lacks.
+func upsertLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource) error {
+	stored, given := []string{"old.name"}, []string{"excluded.name"}
+	updates := []string{"name = excluded.name"}
+	for _, name := range []string{"cost_center", "amount", "valid_from", "active"} {
+		if run.HasColumn(name) {
+			stored, given, updates = append(stored, "old."+name), append(given, "excluded."+name), append(updates, name+" = excluded."+name)
+		}
+	}
 	var created, updated int64
-	err := tx.QueryRow(ctx, `
+	err := tx.QueryRow(ctx, fmt.Sprintf(`
 		WITH written AS (
 			INSERT INTO budget.lines AS old
 			SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::numeric[], $7::date[], $8::boolean[])
-			ON CONFLICT (tenant, company, code) DO UPDATE SET
-				name = excluded.name, cost_center = excluded.cost_center, amount = excluded.amount,
-				valid_from = excluded.valid_from, active = excluded.active
-			WHERE old IS DISTINCT FROM excluded
+			ON CONFLICT (tenant, company, code) DO UPDATE SET %s WHERE (%s) IS DISTINCT FROM (%s)
 			RETURNING xmax = 0 AS created)
 		SELECT count(*) FILTER (WHERE created), count(*) FILTER (WHERE NOT created) FROM written`,
+		strings.Join(updates, ", "), strings.Join(stored, ", "), strings.Join(given, ", ")),
 		source.arrays()...).Scan(&created, &updated)
 	tx.Count("created", created)
 	tx.Count("updated", updated)

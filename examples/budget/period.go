@@ -21,7 +21,10 @@ type totalled struct {
 
 const linesPerStep = 20_000
 
-var stageTotalling = tasks.Text{"en": "Totalling the lines", "es": "Sumando los rubros", "ru": "Подсчёт итогов"}
+var (
+	stageTotalling = tasks.Text{"en": "Totalling the lines", "es": "Sumando los rubros", "ru": "Подсчёт итогов"}
+	alreadyClosed  = tasks.Text{"en": "The period %s is already closed.", "es": "El periodo %s ya está cerrado.", "ru": "Период %s уже закрыт."}
+)
 
 var closePeriod = tasks.Process[closeParams]{
 	Name:      "period.close",
@@ -32,6 +35,9 @@ var closePeriod = tasks.Process[closeParams]{
 	UniqueKey: func(actor tasks.Actor, p closeParams) string { return "period/" + p.Period + "/" + actor.Company },
 	Run: func(ctx context.Context, run *tasks.Run[closeParams]) (any, error) {
 		closing, err := tasks.Step(ctx, run, "open", func(ctx context.Context, tx *tasks.Tx) (closing opened, err error) {
+			if err := checkOpen(ctx, run, tx); err != nil {
+				return closing, err
+			}
 			err = tx.QueryRow(ctx, `
 				INSERT INTO budget.closings (tenant, company, period) VALUES ($1, $2, $3)
 				RETURNING id, (SELECT count(*) FROM budget.lines WHERE tenant = $1 AND company = $2)`,
@@ -58,11 +64,28 @@ var closePeriod = tasks.Process[closeParams]{
 			return nil, err
 		}
 		_, err = tasks.Step(ctx, run, "seal", func(ctx context.Context, tx *tasks.Tx) (tasks.None, error) {
+			// Again, since another task may have closed the period while this one was FAILED.
+			if err := checkOpen(ctx, run, tx); err != nil {
+				return tasks.None{}, err
+			}
 			_, err := tx.Exec(ctx, `UPDATE budget.closings SET closed_at = now() WHERE id = $1`, closing.ID)
 			return tasks.None{}, err
 		})
 		return map[string]int64{"closing_id": closing.ID}, err
 	},
+}
+
+// checkOpen fails the task where its period is closed. The unique key only keeps
+// two closings from running at once, and not one after the other.
+func checkOpen(ctx context.Context, run *tasks.Run[closeParams], tx *tasks.Tx) error {
+	var closed bool
+	err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM budget.closings WHERE (tenant, company, period) = ($1, $2, $3) AND closed_at IS NOT NULL)`,
+		run.Actor.Tenant, run.Actor.Company, run.Params.Period).Scan(&closed)
+	if closed {
+		return &tasks.Failure{Code: "already_closed", Message: alreadyClosed.With(run.Params.Period)}
+	}
+	return err
 }
 
 // addTotals adds the next lines to the closing, and returns nil after the last.

@@ -86,6 +86,9 @@ func (s *Store) Outcome(ctx context.Context, taskID, commandID string) (*Task, C
 	task, err := scanTask(s.pool.QueryRow(ctx, `SELECT `+taskColumns+`, `+commandColumns+`
 		FROM center.tasks t, center.commands c WHERE t.id = $1 AND c.task_id = $1 AND c.id = $2`, taskID, commandID),
 		&c.ID, &c.Command, &c.ByID, &c.ByName, &c.RequestedAt, &c.AnsweredAt, &c.Refusal, &c.Inline)
+	if err == nil {
+		err = s.addFamilies(ctx, task)
+	}
 	return task, c, err
 }
 

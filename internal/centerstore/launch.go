@@ -36,7 +36,7 @@ type Launch struct {
 // Launch stores a task and the command that launches it.
 func (s *Store) Launch(ctx context.Context, launch Launch) error {
 	task := launch.Task
-	row, err := rowOf(task)
+	row, err := s.rowOf(task)
 	if err != nil {
 		return err
 	}
@@ -85,8 +85,11 @@ func checkUnfinished(ctx context.Context, tx pgx.Tx, actor tasks.Actor, most int
 func (s *Store) Keyed(ctx context.Context, key Key, lifetime time.Duration) (task *Task, request Key, err error) {
 	task, err = scanTask(s.pool.QueryRow(ctx,
 		`SELECT `+taskColumns+`, request_key::text FROM center.tasks t WHERE idempotency_key = $1`, key), &request)
-	if err != nil || time.Since(task.CreatedAt) < lifetime {
-		return task, request, err
+	if err != nil {
+		return nil, "", err
+	}
+	if time.Since(task.CreatedAt) < lifetime {
+		return task, request, s.addFamilies(ctx, task)
 	}
 	if _, err := s.pool.Exec(ctx, `UPDATE center.tasks SET idempotency_key = NULL WHERE id = $1`, task.ID); err != nil {
 		return nil, "", err

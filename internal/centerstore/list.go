@@ -93,14 +93,14 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, limit int)
 	order := ` ORDER BY created_at DESC, id DESC LIMIT ` + strconv.Itoa(limit)
 	if filter.Subject != "" || IsID(filter.Words) {
 		where.add(`status = ANY(%s::text[])`, texts(statuses))
-		return collect(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM center.tasks t WHERE `+where.String()+order, where.args...)
+		return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t WHERE `+where.String()+order, where.args...)
 	}
 	scans := make([]string, len(statuses))
 	for i, status := range statuses {
 		scans[i] = `(SELECT id, state, created_at, version, listing, asked FROM center.tasks
 			WHERE status = ` + where.param(string(status)) + ` AND ` + where.String() + order + `)`
 	}
-	return collect(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM (`+strings.Join(scans, " UNION ALL ")+`) t`+order, where.args...)
+	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM (`+strings.Join(scans, " UNION ALL ")+`) t`+order, where.args...)
 }
 
 func (f Filter) narrow(where *conditions, tenant string) {

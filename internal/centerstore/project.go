@@ -41,9 +41,10 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 	if len(stateful) > 0 {
 		batch := &pgx.Batch{}
 		var err error
-		if changes, err = queueStates(batch, stateful); err != nil {
+		if changes, err = s.queueStates(batch, stateful); err != nil {
 			return nil, err
 		}
+		queueRelatives(batch, stateful, &changes)
 		if err := s.finish(ctx, batch, stateful); err != nil {
 			return nil, err
 		}
@@ -86,7 +87,7 @@ func queueLocks(batch *pgx.Batch, events []*wire.Event, changes *[]Change) {
 
 // queueStates keeps each task's highest event. The statement locks every task,
 // also one that it leaves alone.
-func queueStates(batch *pgx.Batch, events []*wire.Event) ([]Change, error) {
+func (s *Store) queueStates(batch *pgx.Batch, events []*wire.Event) ([]Change, error) {
 	highest := make(map[string]*wire.Event, len(events))
 	for _, event := range events {
 		if other := highest[event.TaskID]; other == nil || event.Seq > other.Seq {
@@ -101,7 +102,7 @@ func queueStates(batch *pgx.Batch, events []*wire.Event) ([]Change, error) {
 	var finished []*time.Time
 	for i, id := range ids {
 		event, task := highest[id], highest[id].Task
-		row, err := rowOf(task)
+		row, err := s.rowOf(task)
 		if err != nil {
 			return nil, err
 		}

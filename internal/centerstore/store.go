@@ -29,7 +29,11 @@ const usualConnections = 12
 var ErrNotFound = errors.New("not found")
 
 // Store is the center's database.
-type Store struct{ pool *pgxpool.Pool }
+type Store struct {
+	pool *pgxpool.Pool
+	// MainParameter, where set, gives further words to find a task by.
+	MainParameter func(*tasks.Task) tasks.Text
+}
 
 // Connect makes a pool, lazily, with the defaults that suit these queries. The
 // URL's own pool_max_conns and default_query_exec_mode prevail.

@@ -3,6 +3,7 @@ package centerstore
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -41,6 +44,8 @@ type Task struct {
 	Listing Listing
 	// Asked is the newest command, short of the launch, that has no answer.
 	Asked tasks.Command
+	// Family is set for an ended import that has a link or a follower.
+	Family followup.Family
 }
 
 // Pending is the command that has been asked for and not yet obeyed.
@@ -61,6 +66,8 @@ func (t *Task) Final() bool {
 func (t *Task) Allowed() []tasks.Command {
 	switch {
 	case t.Final() || t.Asked == tasks.CommandCancel:
+		return nil
+	case t.Status == tasks.StatusFailed && !t.Options.DryRun && t.Family.Successor(&t.Task) != nil:
 		return nil
 	case t.Asked == "":
 		return t.AllowedCommands
@@ -86,29 +93,49 @@ func rowToTask(row pgx.CollectableRow) (*Task, error) { return scanTask(row) }
 
 // Task returns a task, whatever its listing.
 func (s *Store) Task(ctx context.Context, id string) (*Task, error) {
-	return one(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM center.tasks t WHERE id = $1`, id)
+	task, err := one(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM center.tasks t WHERE id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	return task, s.addFamilies(ctx, task)
 }
 
 // Tasks returns those of the tasks that exist, in the order of their ids.
 func (s *Store) Tasks(ctx context.Context, ids []string) ([]*Task, error) {
-	return collect(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM center.tasks t WHERE id = ANY($1::uuid[]) ORDER BY id`, ids)
+	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t WHERE id = ANY($1::uuid[]) ORDER BY id`, ids)
 }
 
-// Followers returns the latest tasks that link to a task, oldest first.
-func (s *Store) Followers(ctx context.Context, id string) ([]*Task, error) {
-	followers, err := collect(ctx, s.pool, rowToTask, `SELECT `+taskColumns+` FROM center.tasks t
-		WHERE linked_to = $1 AND listing <> 'withdrawn' ORDER BY created_at DESC, id DESC LIMIT 100`, id)
-	slices.Reverse(followers)
-	return followers, err
+func (s *Store) queryTasks(ctx context.Context, sql string, args ...any) ([]*Task, error) {
+	found, err := collect(ctx, s.pool, rowToTask, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return found, s.addFamilies(ctx, found...)
 }
 
 // Dismiss takes a task off its user's list, and reports false where it has not
-// ended or is about to be retried.
-func (s *Store) Dismiss(ctx context.Context, id string) (bool, error) {
-	tag, err := s.pool.Exec(ctx, `UPDATE center.tasks SET listing = 'dismissed', version = version + 1
-		WHERE id = $1 AND finished_at IS NOT NULL AND asked IS DISTINCT FROM 'retry' AND listing <> 'withdrawn'`, id)
-	return tag.RowsAffected() > 0, err
+// ended or is about to be retried. A record, unless nil, is added to its log.
+func (s *Store) Dismiss(ctx context.Context, id string, record *wire.LogLine) (dismissed bool, err error) {
+	line, err := document(record)
+	if err != nil {
+		return false, err
+	}
+	// The line takes a place after all those of the task's last event.
+	err = s.pool.QueryRow(ctx, `
+		WITH task AS (
+			SELECT id, seq, listing FROM center.tasks
+			WHERE id = $1 AND finished_at IS NOT NULL AND asked IS DISTINCT FROM 'retry' AND listing <> 'withdrawn' FOR UPDATE
+		), dismissed AS (
+			UPDATE center.tasks SET listing = 'dismissed', version = version + 1 WHERE id = (SELECT id FROM task)
+		), logged AS (
+			INSERT INTO center.details (task_id, kind, rank, seq, place, body)
+			SELECT id, 'log', 0, seq, $3, $2::text::json FROM task WHERE $2 <> 'null' AND listing = 'listed' ON CONFLICT DO NOTHING)
+		SELECT EXISTS (SELECT FROM task)`, id, line, math.MaxInt32).Scan(&dismissed)
+	return dismissed, err
 }
+
+// dryRunWords are those with which a list marks a dry run.
+var dryRunWords = []string{"dry run", "simulación", "проверка"}
 
 // taskRow holds the columns that derive from a task's state. Empty text stands
 // for NULL.
@@ -118,7 +145,7 @@ type taskRow struct {
 	search, state                  string
 }
 
-func rowOf(task *tasks.Task) (row taskRow, err error) {
+func (s *Store) rowOf(task *tasks.Task) (row taskRow, err error) {
 	if task.Subject != "" {
 		row.subjectKey = KeyOf(task.Actor.Tenant, task.Subject)
 	}
@@ -131,6 +158,12 @@ func rowOf(task *tasks.Task) (row taskRow, err error) {
 		if !task.Expired {
 			row.uploadID = uploadAt(task.Source.Key)
 		}
+	}
+	if task.Options.DryRun {
+		words = append(words, dryRunWords...)
+	}
+	if s.MainParameter != nil {
+		words = append(words, slices.Compact(slices.Sorted(maps.Values(s.MainParameter(task))))...)
 	}
 	if task.ResultFile != nil {
 		words = append(words, task.ResultFile.Name)

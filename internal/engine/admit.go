@@ -42,6 +42,7 @@ func (e *Engine) newRun(command wire.Command) *runstore.Run {
 		run.Kind, run.Title, run.Retention = def.entry.Kind, def.entry.Title, def.policy.Retention
 		run.Pausable = def.entry.Pausable && !launch.Options.DryRun
 		run.AtMostOnce = def.atMostOnce()
+		run.Options.MaxErrors = cmp.Or(run.Options.MaxErrors, def.entry.MaxErrors)
 	}
 	if run.Kind != tasks.KindProcess {
 		run.Options.Locale = cmp.Or(run.Options.Locale, run.Actor.Locale)
@@ -59,12 +60,18 @@ func (e *Engine) admit(ctx context.Context, db runstore.RowQuerier, run *runstor
 	if refusal := checkShape(def, run); refusal != nil {
 		return refusal
 	}
-	if refusal := params.Validate(def.entry.ParamsSchema, run.Params); refusal != nil {
+	if refusal := params.Validate(def.entry.ParamsSchema, def.entry.Labels, run.Params); refusal != nil {
 		return refusal
 	}
-	err := e.takeUniqueKey(ctx, def, run)
+	var err error
+	if def.ApplyDefaults {
+		run.Params, err = params.WithDefaults(def.entry.ParamsSchema, run.Params)
+	}
+	if err == nil {
+		err = e.takeUniqueKey(ctx, def, run)
+	}
 	if err == nil && run.Link != nil {
-		err = e.checkLink(ctx, db, def, run)
+		err = e.checkLink(ctx, db, run)
 	}
 	if err != nil {
 		return err
@@ -82,7 +89,7 @@ func (e *Engine) takeUniqueKey(ctx context.Context, def *definition, run *runsto
 	err := recovering(func() error {
 		handlers, err := def.Bind(run.Task, nil)
 		if err != nil {
-			return paramsRefusal(err)
+			return paramsRefusal(def, err)
 		}
 		if handlers.UniqueKey != "" {
 			run.UniqueKey = digest(handlers.UniqueKey)
@@ -100,12 +107,12 @@ func (e *Engine) refuseForFault(ctx context.Context, run *runstore.Run, cause er
 	return invalid("internal_error", seam.FaultyDefinition)
 }
 
-func paramsRefusal(err error) *tasks.Refusal {
+func paramsRefusal(def *definition, err error) *tasks.Refusal {
 	if failure, ok := errors.AsType[*tasks.Failure](err); ok {
 		return invalid(cmp.Or(failure.Code, "invalid_params"), bounded(failure.Message))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return params.Invalid(mismatch.Field + ": cannot be the " + mismatch.Value)
+		return params.Unreadable(def.entry.Labels, mismatch.Field)
 	}
 	return params.Invalid(err.Error())
 }
@@ -138,10 +145,29 @@ func storable(text string) bool { return utf8.ValidString(text) && !strings.Cont
 // insert stores a launch, refused or not, with the event that answers it. Its
 // error is a *tasks.Refusal where the unique key is taken, and errNoChange where
 // the id is.
-func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (*edit, error) {
+func (e *Engine) insert(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (ed *edit, err error) {
+	if run.Link == nil || run.Refused != nil || start == startNever {
+		return e.insertAlone(ctx, db, run, start)
+	}
+	err = e.amongFamily(ctx, db, &run.Task, func(tx runstore.RowQuerier) error {
+		// A doubled launch must not be taken for a second follow-up.
+		if known, err := runstore.Known(ctx, tx, run.ID); err != nil || known {
+			return cmp.Or(err, errNoChange)
+		}
+		// Again, now that no other follow-up can come between.
+		if err := e.checkLink(ctx, tx, run); err != nil {
+			return err
+		}
+		ed, err = e.insertAlone(ctx, tx, run, start)
+		return err
+	})
+	return ed, err
+}
+
+func (e *Engine) insertAlone(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, start startMode) (*edit, error) {
 	switch {
 	case db != runstore.RowQuerier(e.Control):
-	case run.UniqueKey == "" && run.RepairOf == "":
+	case run.UniqueKey == "":
 		db = e.grouped
 	default:
 		// The insert may wait for a key that an open transaction holds. Only a few

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -22,7 +23,7 @@ func (a *attempt) importWhole(ctx context.Context) (err error) {
 		return err
 	}
 	if rejected := a.progress().Rejected; rejected > 0 && a.def.Import.Atomic {
-		return &tasks.Failure{Code: "rows_rejected", Message: allOrNothing.With(rejected)}
+		return &tasks.Failure{Code: followup.CodeRowsRejected, Message: allOrNothing.With(rejected)}
 	}
 
 	finish := advance{move: func(c *checkpoint, ed *edit) { c.Finished, ed.Provisional, ed.NoCancel = true, false, true }}
@@ -35,8 +36,8 @@ func (a *attempt) importWhole(ctx context.Context) (err error) {
 
 func (a *attempt) startOver(c *checkpoint, ed *edit) {
 	c.Steps, c.Ranges = nil, a.splitRanges(c.Plan)
-	ed.Progress.Succeeded, ed.Progress.Rejected, ed.Counts = 0, 0, nil
-	ed.Forgiven, ed.ListedErrors, ed.RowsSince = 0, 0, ed.Seq+1
+	ed.Progress.Succeeded, ed.Progress.Rejected, ed.Progress.RolledBack, ed.Counts = 0, 0, 0, nil
+	ed.ListedErrors, ed.RowsSince = 0, ed.Seq+1
 	// A dry run keeps the counts that the real run would have had.
 	ed.Provisional = a.def.Import.Atomic
 }

@@ -144,7 +144,10 @@ func (b *batch) try(ctx context.Context, end int) error {
 		b.stopAt = stopAt
 	case b.verdict != nil:
 	case alone:
-		b.verdict = &verdict{b.next, b.explainUnit(b.next, result.err)}
+		b.verdict = &verdict{b.next, result.refused[b.next]}
+		if b.verdict.rejected == nil {
+			b.verdict.rejected = b.explainUnit(b.next, result.err)
+		}
 	case b.suspectEnd > b.next:
 		// One guess for each search, so that wrong ones cannot outweigh the halving.
 		b.suspectEnd, b.quotedEnd = result.end, 0
@@ -190,7 +193,7 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 		case err != nil && !isRowFault(err):
 			result.err = err
 			return result
-		case err != nil:
+		case rejected == nil:
 			rejected = b.explainUnit(u, err)
 		}
 		if b.tx.used {
@@ -205,13 +208,16 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 
 func (b *batch) handleAtOnce(ctx context.Context, end int) chunk {
 	refused, err := b.call(ctx, b.next, end)
+	if err != nil {
+		return chunk{end: end, refused: refused, err: err}
+	}
 	for _, u := range slices.Sorted(maps.Keys(refused)) {
 		// The handler may have written the rows that it did not reject itself.
 		if slices.ContainsFunc(refused[u], func(row tasks.RowError) bool { return row.Code == codeGroupRejected }) {
 			return chunk{end: end, culprit: &verdict{u, refused[u]}, err: &tasks.Rejection{}}
 		}
 	}
-	return chunk{end: end, refused: refused, err: err}
+	return chunk{end: end, refused: refused}
 }
 
 // call hands the sound rows of units from..to to the handler, and returns the
@@ -225,7 +231,7 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 	b.tx.row = view.Number(0)
 	block.handOut(view.first, view.end, b.lane.decoder)
 	err := b.tx.call(func() error { return b.lane.handlers.Apply(ctx, b.tx.public, block.rows, view.first, view.end, view) })
-	if err != nil || view.reasons == nil {
+	if view.reasons == nil || (err != nil && !view.gaveAsReason(err)) {
 		return nil, err
 	}
 	refused, u := map[int][]tasks.RowError{}, from
@@ -238,13 +244,28 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 	for u, faults := range refused {
 		refused[u] = rejectWhole(block.recordsOf(u), faults)
 	}
-	return refused, nil
+	return refused, err
 }
 
-// explainUnit blames a unit's first row for an error that names none.
+// explainUnit words an error that names no row. Of a group, it blames the first
+// row only for a column that all of its rows share, and otherwise none.
 func (b *batch) explainUnit(unit int, err error) []tasks.RowError {
 	records := b.block.recordsOf(unit)
-	return rejectWhole(records, []tasks.RowError{b.lane.explain(&records[0], err)})
+	first := b.lane.explain(&records[0], err)
+	if len(records) == 1 || slices.Contains(b.lane.def.entry.GroupBy, first.Column) {
+		return rejectWhole(records, []tasks.RowError{first})
+	}
+	// The message may quote a sensitive value of any of the rows.
+	message := first.Message
+	for i := range records[1:] {
+		message = b.lane.decoder.Explain(&records[i+1], "", "", message).Message
+	}
+	message = wholeGroupRejected.With(message)
+	rejected := make([]tasks.RowError, len(records))
+	for i := range records {
+		rejected[i] = tasks.RowError{Row: records[i].Row, Column: first.Column, Code: first.Code, Message: message}
+	}
+	return rejected
 }
 
 // batchView is the engine's side of a tasks.Batch.
@@ -266,4 +287,15 @@ func (v *batchView) Reject(i int, reason error) {
 	if _, already := v.reasons[v.record(i)]; !already {
 		v.reasons[v.record(i)] = reason
 	}
+}
+
+// gaveAsReason reports whether the handler rejected a row for the error that it
+// then returned, and so has said which row that error is about.
+func (v *batchView) gaveAsReason(err error) bool {
+	for _, reason := range v.reasons {
+		if errors.Is(err, reason) {
+			return isRowFault(err)
+		}
+	}
+	return false
 }

@@ -88,9 +88,9 @@ func (e *Engine) command(ctx context.Context, run *runstore.Run, command wire.Co
 		return tasks.Task{}, err
 	}
 	for {
-		saved, err := e.updateNow(ctx, run, func(ed *edit) error {
+		saved, err := e.updateForCommand(ctx, run, command.Command, command.By, func(ed *edit, superseded *tasks.Refusal) error {
 			run = ed.Run
-			return ed.apply(ctx, &answer, refusal)
+			return ed.apply(ctx, &answer, cmp.Or(refusal, superseded))
 		})
 		switch {
 		case errors.Is(err, runstore.ErrKeyTaken):
@@ -165,6 +165,10 @@ func (ed *edit) retry() {
 	ed.become(tasks.StatusPending, slog.LevelInfo, retriedBy.With(ed.answerRequest(nil)))
 	if ed.Error.Code == codeTooManyErrors {
 		ed.Forgiven = ed.Progress.Rejected
+		if !ed.Pausable {
+			// It starts over and saves nothing if a row is rejected, so it may as well list them all.
+			ed.Forgiven = ed.Progress.Total
+		}
 	}
 	ed.Error, ed.ResultFile, ed.FinishedAt = nil, nil, time.Time{}
 	ed.Failures, ed.Crashes, ed.Outages, ed.TimeHeld = 0, 0, 0, 0

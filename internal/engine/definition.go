@@ -93,7 +93,8 @@ func (d *definition) completeImport() error {
 		return err
 	}
 	d.entry.Kind, d.entry.GroupBy = tasks.KindImport, d.Import.GroupBy
-	d.entry.FinalSteps = d.Import.FinalSteps
+	d.entry.FinalSteps, d.entry.WholeFile, d.entry.MaxErrors = d.Import.FinalSteps, d.Import.WholeFile, d.Import.MaxErrors
+	d.entry.RepairsUnread = true
 	d.entry.Atomic, d.entry.Pausable, d.entry.AllowsDryRun = d.Import.Atomic, !d.Import.Atomic, d.Import.AllowsDryRun
 	for _, name := range d.Import.GroupBy {
 		if !d.hasColumn(name) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,6 +69,9 @@ func (e *Engine) updateVia(ctx context.Context, db runstore.RowQuerier, run *run
 // seal derives what follows from the state, and makes the event.
 func (ed *edit) seal(ctx context.Context) error {
 	ed.Waiting = ed.Status == tasks.StatusRunning && !ed.Held
+	if !ed.Waiting {
+		ed.SnoozedUntil, ed.SnoozeReason = time.Time{}, nil
+	}
 	ed.PendingCommand = ""
 	if ed.Request != nil {
 		ed.PendingCommand = ed.Request.Command
@@ -135,6 +139,7 @@ func (ed *edit) letGo() {
 	ed.Held, ed.Progress.PerSecond = false, 0
 	if ed.Provisional {
 		// The one transaction of an atomic import is gone, and its rows with it.
+		ed.Progress.RolledBack = ed.Progress.Succeeded
 		ed.Progress.Succeeded, ed.Counts, ed.Provisional = 0, nil, false
 	}
 }
@@ -161,11 +166,26 @@ func (ed *edit) addLogs(lines ...wire.LogLine) {
 		if ed.LogLines > limit {
 			return
 		}
+		if line.Stage && !ed.isNewStage(line.Message) {
+			continue
+		}
 		if ed.LogLines++; ed.LogLines > limit {
 			line = newLogLine(line.At, slog.LevelWarn, logCut.With(limit))
 		}
 		ed.event.Logs = append(ed.event.Logs, line)
 	}
+}
+
+// isNewStage keeps a resumed handler from logging its stages again, and one that
+// counts in its stage from filling the log.
+func (ed *edit) isNewStage(stage tasks.Text) bool {
+	const mostStages = 50
+	name := digest(stage)[:8]
+	if len(ed.Stages) >= mostStages || slices.Contains(ed.Stages, name) {
+		return false
+	}
+	ed.Stages = append(slices.Clip(ed.Stages), name)
+	return true
 }
 
 func newLogLine(at time.Time, level slog.Level, message tasks.Text) wire.LogLine {

@@ -125,7 +125,7 @@ func (e *Engine) addRejectedFile(ctx context.Context, run *runstore.Run) error {
 	if err != nil {
 		return err
 	}
-	file, err := e.putRejected(ctx, run.Task, at)
+	file, err := e.putRejected(ctx, run, at)
 	if err != nil {
 		return err
 	}

@@ -100,7 +100,29 @@ func permanent(err error) *tasks.Failure {
 	if rejection, ok := errors.AsType[*tasks.Rejection](err); ok {
 		return &tasks.Failure{Code: rejection.Code, Message: rejection.Message}
 	}
+	if isWrongSQL(err) {
+		return &tasks.Failure{Code: "internal_error", Message: wrongSQL, Cause: err}
+	}
 	return fileGone(err)
+}
+
+// isWrongSQL reports a statement that does not fit the database: it has a syntax
+// error, or names something that is missing or forbidden. A mismatch of types is
+// left out, since a prepared statement that has gone stale gives one too.
+func isWrongSQL(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return false
+	}
+	switch pgErr.Code {
+	case "42804", "42846", "42P05", "42P07", "42710":
+		return false
+	case "42883":
+		return pgErr.Routine != "op_error"
+	case "0A000":
+		return pgErr.Routine != "RevalidateCachedQuery"
+	}
+	return hasState(err, "42", "3F")
 }
 
 func fault(code string, cause error) *tasks.Failure {

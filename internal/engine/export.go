@@ -42,7 +42,7 @@ func (a *attempt) runExport(ctx context.Context) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	a.SetStage(stageWriting)
+	a.showStage(stageWriting)
 	var result outcome
 	err := a.untilStopped(func(ctx context.Context) (err error) {
 		result.file, err = a.assemble(ctx)

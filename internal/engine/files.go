@@ -50,7 +50,10 @@ func (e *Engine) put(ctx context.Context, key string, write func(io.Writer) erro
 
 // putResult stores a task's result file, which users download under name.
 func (e *Engine) putResult(ctx context.Context, task tasks.Task, name string, write func(io.Writer) error) (*tasks.FileInfo, error) {
-	key := taskKey(task, "result"+path.Ext(name))
+	return e.putNamed(ctx, taskKey(task, "result"+path.Ext(name)), name, write)
+}
+
+func (e *Engine) putNamed(ctx context.Context, key, name string, write func(io.Writer) error) (*tasks.FileInfo, error) {
 	size, err := e.put(ctx, key, write)
 	if err != nil {
 		return nil, err
@@ -102,9 +105,10 @@ func (e *Engine) source(file *tasks.FileInfo) sheet.Source {
 	}}
 }
 
-func (e *Engine) request(def *definition, task tasks.Task) sheet.Request {
+func (e *Engine) request(def *definition, task *runstore.Run) sheet.Request {
 	return sheet.Request{
 		Columns: def.entry.Columns, GroupBy: def.entry.GroupBy, Options: task.Options, TimeZone: task.Actor.TimeZone, Limits: e.Config.FileLimits,
+		WholeFile: def.entry.WholeFile, Corrects: task.Corrects,
 	}
 }
 

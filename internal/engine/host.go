@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -72,7 +73,23 @@ func (h *host) Log(level slog.Level, message seam.Text) {
 	})
 }
 
-func (h *host) SetStage(stage seam.Text) { h.note(func(n *notes) { n.stage = bounded(stage) }) }
+func (h *host) SetStage(stage seam.Text) {
+	h.note(func(n *notes) {
+		if !maps.Equal(n.stage, stage) && len(stage) > 0 && len(n.logs) < h.engine.Config.LogLines {
+			line := newLogLine(time.Now().UTC(), slog.LevelInfo, stage)
+			line.Stage = true
+			n.logs = append(n.logs, line)
+		}
+		n.stage = bounded(stage)
+	})
+}
+
+// showStage is SetStage for the library's own stages, which stay out of the log.
+func (h *host) showStage(stage tasks.Text) { h.note(func(n *notes) { n.stage = stage }) }
+
+func (*host) Rejected() int64 { return 0 }
+
+func (*host) Columns() []string { return nil }
 
 func (h *host) SetProgress(done, total int64) {
 	if h.task.Kind == tasks.KindProcess {

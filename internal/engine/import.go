@@ -16,8 +16,12 @@ func (a *attempt) runImport(ctx context.Context) (result outcome, err error) {
 	err = a.importFile(ctx)
 	// A failed import has its rejected rows ready the moment that it is FAILED.
 	if (err == nil || permanent(err) != nil) && a.progress().Rejected > 0 {
+		ended := a.lastRun().Clone()
+		if ended.Status = tasks.StatusCompletedWithErrors; err != nil {
+			ended.Status = tasks.StatusFailed
+		}
 		var fileErr error
-		if result.file, fileErr = a.engine.putRejected(ctx, a.task, a.lastCheckpoint()); err == nil {
+		if result.file, fileErr = a.engine.putRejected(ctx, ended, a.lastCheckpoint()); err == nil {
 			err = fileErr
 		}
 	}
@@ -43,7 +47,7 @@ func (a *attempt) isWhole() bool { return a.def.Import.Atomic || a.task.Options.
 
 // planImport makes the one pass that checks the file and settles how to read it.
 func (a *attempt) planImport(ctx context.Context) error {
-	a.SetStage(stageChecking)
+	a.showStage(stageChecking)
 	var planned checkpoint
 	var total int64
 	err := a.untilStopped(func(ctx context.Context) (err error) {
@@ -52,11 +56,11 @@ func (a *attempt) planImport(ctx context.Context) error {
 		}
 		total = planned.Plan.Rows
 		if repairOf := a.lastRun().RepairOf; repairOf != "" {
-			planned.OnlyKey, total, err = a.storeRowSet(ctx, repairOf)
+			planned.OnlyKey, total, err = a.storeRowSet(ctx, repairOf, planned.Plan.LastRow)
 		}
 		return err
 	})
-	a.SetStage(nil)
+	a.showStage(nil)
 	if err != nil {
 		return err
 	}
@@ -83,7 +87,7 @@ func (a *attempt) scan(ctx context.Context) (plan *sheet.Plan, dataKey string, e
 	if err := os.Remove(spool.Name()); err != nil {
 		return nil, "", err
 	}
-	plan, err = sheet.Scan(ctx, a.engine.source(a.task.Source), a.engine.request(a.def, a.task), spool)
+	plan, err = sheet.Scan(ctx, a.engine.source(a.task.Source), a.engine.request(a.def, a.lastRun()), spool)
 	if err != nil || !plan.Spooled {
 		return plan, a.task.Source.Key, err
 	}
@@ -163,6 +167,17 @@ func (a *attempt) importRows(ctx context.Context) error {
 	return lanes.Wait()
 }
 
+func (a *attempt) Rejected() int64 { return a.progress().Rejected }
+
+func (a *attempt) Columns() (names []string) {
+	if plan := a.lastCheckpoint().Plan; plan != nil {
+		for _, column := range plan.Columns {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
 func (a *attempt) progress() tasks.Progress { return a.lastRun().Progress }
 
 // noLimit is an allowance that no file uses up.
@@ -176,7 +191,7 @@ func (a *attempt) errorAllowance() (int64, error) {
 		return noLimit, nil
 	}
 	run := a.lastRun()
-	left := *limit - (run.Progress.Rejected - run.Forgiven)
+	left := min(*limit, noLimit) - (run.Progress.Rejected - run.Forgiven)
 	switch {
 	case left >= 0:
 		return left, nil

@@ -48,7 +48,7 @@ func (e *Engine) chooseStart(ctx context.Context, run *runstore.Run) (start star
 	limit := int64(e.Config.InlineRows)
 	var rows int64
 	if def.Import != nil {
-		rows, err = sheet.Probe(ctx, e.source(run.Source), e.request(def, run.Task), limit)
+		rows, err = sheet.Probe(ctx, e.source(run.Source), e.request(def, run), limit)
 		if failure, ok := errors.AsType[*tasks.Failure](err); ok {
 			free()
 			return startQueued, release, invalid(failure.Code, failure.Message)

@@ -22,11 +22,16 @@ var countTo = tasks.Export[number, number, int]{
 	},
 }
 
-func (r *rig) files() []string {
+func (r *rig) blobs() blob.Store {
 	r.t.Helper()
 	store, err := blob.Open(r.t.Context(), r.Config.BlobURL)
 	r.must(err)
-	keys, err := store.List(r.t.Context(), "")
+	return store
+}
+
+func (r *rig) files() []string {
+	r.t.Helper()
+	keys, err := r.blobs().List(r.t.Context(), "")
 	r.must(err)
 	return keys
 }

@@ -4,68 +4,111 @@ import (
 	"context"
 	"errors"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/runstore"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // checkLink refuses a launch that cannot follow the task that it names, and
 // otherwise completes it from that task.
-func (e *Engine) checkLink(ctx context.Context, db runstore.RowQuerier, def *definition, run *runstore.Run) error {
-	earlier, err := e.find(ctx, db, run.Link.TaskID, run.Actor)
-	kind := run.Link.Kind
+func (e *Engine) checkLink(ctx context.Context, db runstore.RowQuerier, run *runstore.Run) error {
+	linked, err := e.find(ctx, db, run.Link.TaskID, run.Actor)
+	def, kind := e.definitions[run.Definition], run.Link.Kind
 	if errors.Is(err, tasks.ErrNotFound) && kind == tasks.LinkCorrection {
-		// A correction needs nothing of the earlier task, which may have expired.
+		// The earlier task may have expired, and only the center knows how it ended.
 		return nil
 	}
 	switch {
 	case err != nil:
 		return err
-	case earlier.Definition != run.Definition || earlier.Actor.Company != run.Actor.Company:
+	case linked.Definition != run.Definition || linked.Actor.Company != run.Actor.Company:
 		return invalid("invalid_link", linkToOther)
-	case kind == tasks.LinkCorrection:
-		return nil
-	case earlier.Expired:
-		return conflict("expired", expiredTask.With(statusNames[earlier.Status]))
-	}
-	// The same file has to read the same, whoever launches it again.
-	run.Actor.TimeZone = earlier.Actor.TimeZone
-	switch {
-	case kind == tasks.LinkForReal && earlier.Options.DryRun && hasCompleted(earlier):
-		return nil
-	case kind != tasks.LinkRepair:
+	case linked.Expired && kind != tasks.LinkCorrection:
+		return conflict("expired", expiredTask.With(statusNames[linked.Status]))
+	case kind != tasks.LinkForReal && kind != tasks.LinkRepair && kind != tasks.LinkCorrection:
 		return invalid("invalid_link", notADryRun)
-	case !earlier.Status.Ended() || earlier.Options.DryRun || def.Import.Atomic:
-		return conflict("nothing_to_repair", nothingToRepair)
 	}
-	if earlier, err = e.lastRepair(ctx, db, earlier, run.Actor); err != nil {
+	family, err := runstore.Family(ctx, db, linked.ID)
+	if err != nil {
 		return err
 	}
-	if earlier.Progress.Rejected == 0 {
-		return conflict("nothing_to_repair", nothingToRepair)
+	earlier, refusal := family.Check(&linked.Task, kind, &def.entry, run.Actor)
+	if refusal != nil {
+		return inClientsTerms(refusal, kind)
 	}
-	run.RepairOf = earlier.ID
+	run.Link = &tasks.Link{TaskID: linked.ID, Kind: kind}
+	// The rejected rows that the user has seen do not count against max_errors again.
+	switch kind {
+	case tasks.LinkCorrection:
+		run.Corrects = followup.Correction(earlier, &def.entry)
+		return nil
+	case tasks.LinkRepair:
+		run.RepairOf, run.Forgiven = earlier.ID, earlier.Progress.Rejected
+	case tasks.LinkForReal:
+		run.Forgiven = min(linked.Forgiven, linked.Progress.Rejected)
+	}
+	// The same file has to read the same, whoever launches it again.
+	run.Actor.TimeZone = linked.Actor.TimeZone
 	return nil
 }
 
-func hasCompleted(run *runstore.Run) bool {
-	return run.Status == tasks.StatusCompleted || run.Status == tasks.StatusCompletedWithErrors
+// inClientsTerms keeps the codes that programs know from the Go client.
+func inClientsTerms(refusal *tasks.Refusal, kind tasks.LinkKind) *tasks.Refusal {
+	switch {
+	case refusal.Code != followup.CodeCannotLink:
+	case kind == tasks.LinkForReal:
+		return invalid("invalid_link", notADryRun)
+	case kind == tasks.LinkRepair:
+		return conflict("nothing_to_repair", refusal.Message)
+	}
+	return refusal
 }
 
-// lastRepair follows an import through its repairs to the rows that are still
-// rejected, so that repairing it again commits none twice.
-func (e *Engine) lastRepair(ctx context.Context, db runstore.RowQuerier, run *runstore.Run, by tasks.Actor) (*runstore.Run, error) {
-	for {
-		id, err := runstore.RepairID(ctx, db, run.ID)
-		if err != nil || id == "" {
-			return run, err
+// amongFamily runs work while no follow-up or retry can change the family of a
+// task, which takes a transaction unless db is one already.
+func (e *Engine) amongFamily(ctx context.Context, db runstore.RowQuerier, task *tasks.Task, work func(runstore.RowQuerier) error) error {
+	locked := func(tx runstore.RowQuerier) error {
+		if err := runstore.LockFamilies(ctx, tx, task); err != nil {
+			return err
 		}
-		if run, err = e.load(ctx, db, id); err != nil {
-			return nil, err
-		}
-		if !hasCompleted(run) && run.Status != tasks.StatusCancelled {
-			return nil, blockedBy(run, by, conflict("repair_unfinished", repairUnfinished))
-		}
+		return work(tx)
 	}
+	if db != runstore.RowQuerier(e.Control) {
+		return locked(db)
+	}
+	if err := e.keyWaits.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer e.keyWaits.Release(1)
+	return runstore.InShortTx(ctx, e.Control, func(tx pgx.Tx) error { return locked(tx) })
+}
+
+// updateForCommand is updateNow, but for the retry of an import, which is
+// refused once a follow-up has taken over its rows.
+func (e *Engine) updateForCommand(ctx context.Context, run *runstore.Run, command tasks.Command, by tasks.Actor, change func(*edit, *tasks.Refusal) error) (*runstore.Run, error) {
+	if command != tasks.CommandRetry || run.Kind != tasks.KindImport {
+		return e.updateNow(ctx, run, func(ed *edit) error { return change(ed, nil) })
+	}
+	var ed *edit
+	err := e.amongFamily(ctx, e.Control, &run.Task, func(tx runstore.RowQuerier) error {
+		family, err := runstore.Family(ctx, tx, run.ID)
+		if err != nil {
+			return err
+		}
+		var refusal *tasks.Refusal
+		if successor := family.Successor(&run.Task); successor != nil && !run.Options.DryRun {
+			refusal = followup.Superseded(successor, by)
+		}
+		ed, err = e.update(ctx, tx, run, func(ed *edit) error { return change(ed, refusal) })
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	ed.announce()
+	return ed.Run, nil
 }
 
 // blockedBy names the other task in a refusal, if the requester may see it.

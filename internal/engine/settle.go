@@ -130,7 +130,10 @@ func (ed *edit) stop(cause error, attempts int) string {
 		return "interrupted"
 	case failure != nil:
 	case snoozed:
-		ed.Snoozed = true
+		ed.Snoozed, ed.SnoozedUntil = true, ed.now.Add(max(snooze.Delay, 0))
+		if snooze.Reason != nil {
+			ed.SnoozeReason = bounded(*snooze.Reason)
+		}
 		ed.requeue(max(snooze.Delay, 0))
 		return "snoozed"
 	case ed.AtMostOnce && blameless:

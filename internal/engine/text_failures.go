@@ -9,6 +9,11 @@ var (
 		"es": "La tarea se detuvo por un error del servicio. Lo ya guardado se conserva: reinténtela y, si vuelve a fallar, dé su id de traza a soporte.",
 		"ru": "Задача остановлена из-за ошибки сервиса. Сохранённое не потеряно: повторите её, а если ошибка повторится, сообщите в поддержку идентификатор трассировки.",
 	}
+	wrongSQL = tasks.Text{
+		"en": "The task stopped because the service's code does not fit its database. What it had saved is kept. Give its trace id to support, and retry it once they have fixed that.",
+		"es": "La tarea se detuvo porque el código del servicio no corresponde a su base de datos. Lo ya guardado se conserva. Dé su id de traza a soporte y reinténtela cuando lo hayan corregido.",
+		"ru": "Задача остановлена: код сервиса не соответствует его базе данных. Сохранённое не потеряно. Сообщите в поддержку идентификатор трассировки и повторите задачу после исправления.",
+	}
 	interruptedOnce = tasks.Text{
 		"en": "The task was interrupted, and it is not known whether it did its work. Check that before you retry it.",
 		"es": "La tarea se interrumpió y no se sabe si hizo su trabajo. Compruébelo antes de reintentarla.",
@@ -35,14 +40,14 @@ var (
 		"ru": "Столбцы задачи изменились после её начала. Запустите её заново.",
 	}
 	tooManyErrors = tasks.Text{
-		"en": "The import stopped because more rows were rejected than max_errors allows (%d). Download the rejected rows to see why, or retry to go on.",
-		"es": "La importación se detuvo porque se rechazaron más filas de las que permite max_errors (%d). Descargue las filas rechazadas para ver por qué, o reintente para continuar.",
-		"ru": "Импорт остановлен: отклонено больше строк, чем допускает max_errors (%d). Скачайте отклонённые строки, чтобы узнать причину, или повторите, чтобы продолжить.",
+		"en": "The import stopped because more rows were rejected than `max_errors` allows (%d). Look at the rejected rows to see why, or retry to go on with the rest of the file.",
+		"es": "La importación se detuvo porque se rechazaron más filas de las que permite `max_errors` (%d). Revise las filas rechazadas para ver por qué, o reintente para continuar con el resto del archivo.",
+		"ru": "Импорт остановлен: отклонено больше строк, чем допускает `max_errors` (%d). Посмотрите отклонённые строки, чтобы узнать причину, или повторите, чтобы продолжить с оставшейся части файла.",
 	}
 	tooManyErrorsInWhole = tasks.Text{
-		"en": "More rows were rejected than max_errors allows (%d), and nothing was saved. Download the rejected rows to see why, or launch again with a higher limit.",
-		"es": "Se rechazaron más filas de las que permite max_errors (%d) y no se guardó nada. Descargue las filas rechazadas para ver por qué, o inicie de nuevo con un límite mayor.",
-		"ru": "Отклонено больше строк, чем допускает max_errors (%d); ничего не сохранено. Скачайте отклонённые строки, чтобы узнать причину, или запустите заново с большим пределом.",
+		"en": "More rows were rejected than `max_errors` allows (%d), and nothing was saved. Retry to check the whole file with no limit, or correct the original file and upload all of it again.",
+		"es": "Se rechazaron más filas de las que permite `max_errors` (%d) y no se guardó nada. Reintente para comprobar todo el archivo sin límite, o corrija el archivo original y vuelva a subirlo entero.",
+		"ru": "Отклонено больше строк, чем допускает `max_errors` (%d); ничего не сохранено. Повторите, чтобы проверить весь файл без ограничения, или исправьте исходный файл и загрузите его целиком.",
 	}
 	allOrNothing = tasks.Text{
 		"en": "Nothing was imported, because this import takes all rows or none. Rejected rows: %d. Correct them in the original file and upload it again.",
@@ -63,6 +68,11 @@ var (
 		"en": "Another row of its group was rejected.",
 		"es": "Se rechazó otra fila de su grupo.",
 		"ru": "Отклонена другая строка этой группы.",
+	}
+	wholeGroupRejected = tasks.Text{
+		"en": "Its group was rejected, and the cause may be in any of the group's rows. %s",
+		"es": "Se rechazó su grupo, y la causa puede estar en cualquiera de sus filas. %s",
+		"ru": "Отклонена вся группа; причина может быть в любой из её строк. %s",
 	}
 	duplicateRow = tasks.Text{
 		"en": "Such a record already exists.",

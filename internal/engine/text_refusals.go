@@ -164,8 +164,8 @@ var (
 		"ru": "Эти строки уже повторяет другая задача. Дождитесь её или, если был сбой, повторите её.",
 	}
 	nothingToRepair = tasks.Text{
-		"en": "Rejected rows can be tried again only for an import that has ended, has kept its other rows, and still has rows that no repair took.",
-		"es": "Las filas rechazadas solo se pueden reintentar en una importación que terminó, conservó sus demás filas y aún tiene filas sin reparar.",
-		"ru": "Повторить отклонённые строки можно только для завершённого импорта, сохранившего остальные строки, и только те, что ещё не приняты.",
+		"en": "The earlier import has expired, or has no row left to try again.",
+		"es": "La importación anterior caducó, o no le queda ninguna fila por reintentar.",
+		"ru": "Срок хранения предыдущего импорта истёк, или в нём не осталось строк для повтора.",
 	}
 )

@@ -4,6 +4,7 @@ package params
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,15 +23,8 @@ import (
 // MaxBytes bounds a task's parameters, which travel with each of its events.
 const MaxBytes = 64 << 10
 
-var (
-	invalid = tasks.Text{
-		"en": "The parameters are not valid: %s.",
-		"es": "Los parámetros no son válidos: %s.",
-		"ru": "Недопустимые параметры: %s.",
-	}
-	// compiled maps a schema's text to its *jsonschema.Schema.
-	compiled sync.Map
-)
+// compiled maps a schema's text to its *jsonschema.Schema.
+var compiled sync.Map
 
 // Schema describes a struct by its json and jsonschema tags.
 func Schema(params reflect.Type) (json.RawMessage, error) {
@@ -53,35 +47,66 @@ func Schema(params reflect.Type) (json.RawMessage, error) {
 	return schema, nil
 }
 
-// Invalid is the refusal of parameters, for the given cause.
-func Invalid(cause string) *tasks.Refusal {
-	return &tasks.Refusal{Reason: tasks.ErrInvalid, Code: "invalid_params", Message: invalid.With(strings.TrimSuffix(cause, "."))}
-}
-
-// Validate returns nil where value fits the schema. No value counts as {}.
-func Validate(schema, value json.RawMessage) *tasks.Refusal {
+// Validate returns nil where value fits the schema. No value counts as {}. The
+// refusal calls a parameter by its label, where it has one.
+func Validate(schema json.RawMessage, labels map[string]tasks.Text, value json.RawMessage) *tasks.Refusal {
 	if len(value) > MaxBytes {
-		return Invalid(fmt.Sprintf("they take %d bytes, and the limit is %d", len(value), MaxBytes))
-	}
-	if len(value) == 0 || string(value) == "null" {
-		value = json.RawMessage("{}")
+		return refuse(tooLarge.With(len(value), MaxBytes))
 	}
 	validator, err := compile(schema)
 	if err != nil {
 		return Invalid(err.Error())
 	}
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(value))
+	document, err := parse(value)
 	if err != nil {
 		return Invalid(err.Error())
 	}
 	if holdsNUL(document) {
-		return Invalid("a text has a NUL character, which PostgreSQL cannot take")
+		return refuse(hasNUL)
 	}
 	if mismatch, ok := errors.AsType[*jsonschema.ValidationError](validator.Validate(withoutNulls(document))); ok {
-		return Invalid(strings.Join(causes(mismatch), "; "))
+		return refuse(wording{validator, labels}.causes(mismatch)...)
 	}
 	return nil
 }
+
+func parse(value json.RawMessage) (any, error) {
+	if len(value) == 0 || string(value) == "null" {
+		value = json.RawMessage("{}")
+	}
+	return jsonschema.UnmarshalJSON(bytes.NewReader(value))
+}
+
+// WithDefaults gives each absent parameter of a valid value its schema's default.
+func WithDefaults(schema, value json.RawMessage) (json.RawMessage, error) {
+	validator, err := compile(schema)
+	if err != nil {
+		return nil, err
+	}
+	document, err := parse(value)
+	if err != nil {
+		return nil, err
+	}
+	fillDefaults(validator, document)
+	return json.Marshal(document)
+}
+
+func fillDefaults(schema *jsonschema.Schema, document any) {
+	object, _ := document.(map[string]any)
+	if object == nil {
+		return
+	}
+	for name, property := range resolved(schema).Properties {
+		if object[name] != nil {
+			fillDefaults(property, object[name])
+		} else if property.Default != nil {
+			object[name] = *property.Default
+		}
+	}
+}
+
+// resolved follows the reference that stands for a type which refers to itself.
+func resolved(schema *jsonschema.Schema) *jsonschema.Schema { return cmp.Or(schema.Ref, schema) }
 
 func holdsNUL(document any) bool {
 	switch value := document.(type) {
@@ -110,22 +135,6 @@ func withoutNulls(document any) any {
 		}
 	}
 	return document
-}
-
-func causes(mismatch *jsonschema.ValidationError) []string {
-	if len(mismatch.Causes) == 0 {
-		_, cause, _ := strings.Cut(mismatch.Error(), "': ")
-		if len(mismatch.InstanceLocation) > 0 {
-			cause = strings.Join(mismatch.InstanceLocation, ".") + ": " + cause
-		}
-		return []string{cause}
-	}
-	const most = 5
-	var all []string
-	for _, cause := range mismatch.Causes[:min(most, len(mismatch.Causes))] {
-		all = append(all, causes(cause)...)
-	}
-	return all
 }
 
 func compile(schema json.RawMessage) (*jsonschema.Schema, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/internal/params"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 type filter struct {
@@ -37,8 +38,8 @@ func TestValidate(t *testing.T) {
 		string(fromGo): "",
 		`{"period":"2026","over":1.5,"filter":{"or":[{"name":"x"}]}}`: "",
 		``:                                   "period",
-		`[]`:                                 "want object",
-		`{"period":"26"}`:                    "period: '26' does not match",
+		`[]`:                                 "a JSON object",
+		`{"period":"26"}`:                    "period: it does not match the format ^[0-9]{4}$",
 		`{"period":"2026","copies":4}`:       "copies",
 		`{"period":"2026","copys":1}`:        "copys",
 		`{"period":"2026","since":"monday"}`: "since",
@@ -46,9 +47,38 @@ func TestValidate(t *testing.T) {
 		`{"period":"2026","filter":{"name":"a\u0000"}}`:  "NUL",
 		`"` + strings.Repeat("x", params.MaxBytes) + `"`: "limit",
 	} {
-		refusal := params.Validate(schema, json.RawMessage(value))
+		refusal := params.Validate(schema, nil, json.RawMessage(value))
 		if (refusal == nil) != (cause == "") || (refusal != nil && !strings.Contains(refusal.Error(), cause)) {
 			t.Errorf("%.60s: got %v, want %q", value, refusal, cause)
+		}
+	}
+}
+
+type closing struct {
+	Note   string `json:"note,omitempty"`
+	Mode   string `json:"mode,omitempty" jsonschema:"enum=draft,enum=final,default=draft"`
+	Period string `json:"period" jsonschema:"required,pattern=^[0-9]{4}$,example=2026"`
+}
+
+var labels = map[string]tasks.Text{"period": {"en": "Period", "es": "Periodo"}, "mode.final": {"es": "Definitivo"}}
+
+func TestARefusalIsInTheUsersLanguageAndNamesTheLabel(t *testing.T) {
+	schema, _ := params.Schema(reflect.TypeFor[closing]())
+	got := params.Validate(schema, labels, json.RawMessage(`{"period":"26"}`)).Message.In("es-CO")
+	if want := "Los parámetros no son válidos. «Periodo» (period): escríbalo como 2026."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheMainParameterIsTheRequiredOneOrElseTheFirstUnusualOne(t *testing.T) {
+	schema, _ := params.Schema(reflect.TypeFor[closing]())
+	for value, want := range map[string]string{
+		`{"note":"late","period":"2026"}`: "Periodo: 2026",
+		`{"mode":"final"}`:                "mode: Definitivo",
+		`{"mode":"draft"}`:                "",
+	} {
+		if got := params.Main(schema, labels, json.RawMessage(value)).In("es"); got != want {
+			t.Errorf("%s: got %q, want %q", value, got, want)
 		}
 	}
 }

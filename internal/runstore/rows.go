@@ -65,6 +65,15 @@ func EachRejected(ctx context.Context, db DB, taskID string) func() (tasks.RowEr
 	}
 }
 
+// RowSpan is the first and the last row of a batch.
+type RowSpan struct{ First, Last int64 }
+
+// ReadSpans returns the rows that a task's committed batches cover.
+func ReadSpans(ctx context.Context, db DB, taskID string) ([]RowSpan, error) {
+	return collect(ctx, db, pgx.RowToStructByPos[RowSpan], `
+		SELECT (batch->>'first_row')::bigint, (batch->>'last_row')::bigint FROM tasks.batches WHERE task_id = $1`, taskID)
+}
+
 // ForgetRows deletes a task's rejected rows and batches.
 func ForgetRows(ctx context.Context, db DB, taskID string) error {
 	_, err := db.Exec(ctx, `

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -28,6 +29,8 @@ type Run struct {
 	// RepairOf is the import whose rejected rows a repair takes: the linked one,
 	// or the last of its earlier repairs.
 	RepairOf string `json:"repair_of,omitempty"`
+	// Corrects is what the file of a correction is checked against.
+	Corrects *sheet.Correction `json:"corrects,omitempty"`
 	// Refused is why the launch was turned down.
 	Refused *tasks.Refusal `json:"refused,omitempty"`
 
@@ -37,6 +40,9 @@ type Run struct {
 	// LogLines and ListedErrors count what events have carried, for their caps.
 	LogLines     int `json:"log_lines,omitempty"`
 	ListedErrors int `json:"listed_errors,omitempty"`
+
+	// Stages has a digest of each stage that the log names.
+	Stages []string `json:"stages,omitempty"`
 
 	// CheckpointNo counts checkpoints. With Epoch it is the fence.
 	CheckpointNo int64 `json:"checkpoint_no,omitempty"`
@@ -105,12 +111,6 @@ func KeyHolder(ctx context.Context, db RowQuerier, run *Run) (id string, err err
 		SELECT coalesce((SELECT id::text FROM tasks.runs
 			WHERE service = $1 AND tenant = $2 AND unique_key = $3 AND status IN ('PENDING', 'RUNNING', 'PAUSED')), '')`,
 		run.Service, run.Actor.Tenant, run.UniqueKey).Scan(&id)
-	return id, err
-}
-
-// RepairID returns the id of the task that takes an import's rejected rows, or "".
-func RepairID(ctx context.Context, db RowQuerier, importID string) (id string, err error) {
-	err = db.QueryRow(ctx, `SELECT coalesce((SELECT id::text FROM tasks.runs WHERE repair_of = $1), '')`, importID).Scan(&id)
 	return id, err
 }
 

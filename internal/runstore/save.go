@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/taskcenter-go/taskcenter/internal/wire"
@@ -61,12 +62,12 @@ func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, 
 	}
 	args := arguments{
 		run.ID, run.Service, run.Definition, run.Actor.Tenant, string(run.Status), run.UniqueKey, sourceKey, string(state),
-		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(),
+		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(), run.follows(),
 	}
 	inserted, err := write(ctx, db, run, change, args, `
-		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of)
+		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows)
 		VALUES ($1, $2, $3, $4, $5, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
-			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid)
+			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid)
 		ON CONFLICT DO NOTHING`)
 	run.Version = 1
 	return inserted, err
@@ -128,6 +129,14 @@ func (r *Run) rowsTaken() string {
 		return ""
 	}
 	return r.RepairOf
+}
+
+// follows is the linked task. A launch that was refused may name anything.
+func (r *Run) follows() string {
+	if r.Link == nil || r.Refused != nil || uuid.Validate(r.Link.TaskID) != nil {
+		return ""
+	}
+	return r.Link.TaskID
 }
 
 // expiresAt stays set on an expired run, until it is deleted.

@@ -37,7 +37,11 @@ var FaultyDefinition = Text{
 }
 
 // SnoozeError asks to run again later.
-type SnoozeError struct{ Delay time.Duration }
+type SnoozeError struct {
+	Delay time.Duration
+	// Reason is a pointer, so that the error can be compared.
+	Reason *Text
+}
 
 func (s SnoozeError) Error() string { return "snoozed for " + s.Delay.String() }
 
@@ -49,6 +53,8 @@ type Definition struct {
 	Roles      []string
 	Policy     any // a tasks.Policy
 	ParamsType reflect.Type
+	// ApplyDefaults fills absent parameters in from the schema.
+	ApplyDefaults bool
 	// Bind decodes and validates the parameters of a tasks.Task. A launch
 	// passes no host, and calls no handler.
 	Bind func(task any, host Run) (*Handlers, error)
@@ -67,6 +73,8 @@ type Import struct {
 	Atomic       bool
 	AllowsDryRun bool
 	FinalSteps   bool
+	WholeFile    bool
+	MaxErrors    *int64
 	Constraints  any // a map[string]tasks.Rejection
 }
 
@@ -111,6 +119,8 @@ type StepFunc func(ctx context.Context, tx any, stored json.RawMessage) (next js
 type Run interface {
 	Log(level slog.Level, message Text)
 	Logger() *slog.Logger
+	Rejected() int64
+	Columns() []string
 	SetStage(stage Text)
 	SetProgress(done, total int64)
 	Token(ctx context.Context, audience string) (string, error)

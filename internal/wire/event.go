@@ -74,6 +74,8 @@ type LogLine struct {
 	Message tasks.Text `json:"message"`
 	// Status is set on the line that records a change of state.
 	Status tasks.Status `json:"status,omitempty"`
+	// Stage is set on the line that names a stage as it begins.
+	Stage bool `json:"stage,omitempty"`
 }
 
 // Batch is one committed transaction of an import or an export.
