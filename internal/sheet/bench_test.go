@@ -140,6 +140,29 @@ func BenchmarkCSV(b *testing.B) {
 	})
 }
 
+// Its operation is ten million rows.
+func BenchmarkKeys(b *testing.B) {
+	const rows = 10 * benchRows
+	for _, c := range []struct {
+		name, columns string
+		distinct      int
+	}{{"no key", "code name", rows}, {"distinct", "code# name", rows}, {"pairs", "code# name", rows / 2}, {"all alike", "code# name", 1}} {
+		b.Run(c.name, func(b *testing.B) {
+			source := benchFile(b, func(w io.Writer) {
+				fmt.Fprintln(w, "code,name")
+				for i := range rows {
+					fmt.Fprintf(w, "L%08d,Budget line\n", i%c.distinct)
+				}
+			})
+			for b.Loop() {
+				plan, err := Scan(b.Context(), source, Request{Columns: columnsOf(c.columns)}, io.Discard)
+				must(b, err)
+				equal(b, []int64{plan.Repeats}, int64(rows-c.distinct))
+			}
+		})
+	}
+}
+
 func BenchmarkWriteXLSX(b *testing.B) {
 	layout, encoder := benchEncoder(b, tasks.FormatXLSX)
 	segments := benchSegments(b, encoder)

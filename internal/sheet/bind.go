@@ -38,7 +38,7 @@ func Bind(row reflect.Type, labels map[string]tasks.Text) (*Binding, error) {
 		return nil, fmt.Errorf(`%v has no columns: tag its fields, as in col:"code"`, row)
 	}
 	for i := range b.columns {
-		b.columns[i].Title = labels[b.columns[i].Name]
+		b.columns[i].SetLabels(labels)
 	}
 	if err := checkSpellings(b.columns); err != nil {
 		return nil, fmt.Errorf("%v: %w", row, err)
@@ -115,10 +115,12 @@ func (b *Binding) bindField(f reflect.StructField, path []int, tag []string) err
 			column.Required = true
 		case "sensitive":
 			column.Sensitive = true
+		case "key":
+			column.Key = true
 		case "date":
 			dateOnly = true
 		default:
-			return fmt.Errorf("the col tag has the option %q; it takes required, sensitive and date", option)
+			return fmt.Errorf("the col tag has the option %q; it takes required, key, sensitive and date", option)
 		}
 	}
 	if column.Name == "*" {
@@ -139,6 +141,12 @@ func (b *Binding) bindField(f reflect.StructField, path []int, tag []string) err
 		return fmt.Errorf("the enum tag needs a string or a type with UnmarshalText, not %v", f.Type)
 	case column.Enum != nil:
 		column.Type = TypeEnum
+	}
+	if err := column.readLimitTags(f.Tag); err != nil {
+		return err
+	}
+	if column.Key && s.unmarshals && s.marshals {
+		column.FoldKey = remarshal(s.base)
 	}
 	b.columns, b.fields = append(b.columns, column), append(b.fields, field{path, s})
 	return nil

@@ -29,6 +29,22 @@ type Column struct {
 	Aliases   []string   `json:"aliases,omitempty"`
 	Title     tasks.Text `json:"title,omitempty"`
 	Enum      []string   `json:"enum,omitempty"`
+	// EnumLabels has the translations of Enum's values, which a cell may hold too.
+	EnumLabels map[string]tasks.Text `json:"enum_labels,omitempty"`
+
+	// Key marks the columns whose values, taken together, must not repeat in a file.
+	Key bool `json:"key,omitempty"`
+	// FoldKey, if set, gives the same text for values that are the same key, as
+	// strings.ToLower does for citext. It does not survive JSON.
+	FoldKey func(string) string `json:"-"`
+
+	// MaxLength is in characters.
+	MaxLength int `json:"max_length,omitempty"`
+	// Min and Max are inclusive: a number with a point, 2006-01-02, or RFC 3339.
+	Min string `json:"min,omitempty"`
+	Max string `json:"max,omitempty"`
+	// Scale is the most digits after the decimal mark, without trailing zeros.
+	Scale *int `json:"scale,omitempty"`
 }
 
 // The types of a [Column].
@@ -42,24 +58,35 @@ const (
 	TypeEnum      = "enum"
 )
 
+// SetLabels takes the column's title, and the labels of its enumeration, from a definition's labels.
+func (c *Column) SetLabels(labels map[string]tasks.Text) {
+	c.Title, c.EnumLabels = labels[c.Name], nil
+	for _, choice := range c.Enum {
+		if label := labels[c.Name+"."+choice]; label != nil {
+			if c.EnumLabels == nil {
+				c.EnumLabels = map[string]tasks.Text{}
+			}
+			c.EnumLabels[choice] = label
+		}
+	}
+}
+
 // header is what the column is called in a file written for locale.
 func (c *Column) header(locale string) string { return cmp.Or(c.Title.In(locale), c.Name) }
 
 // label names columns in a message: by the title that a user sees and, where
 // that is another word, by the name that options take.
 func label(columns ...Column) tasks.Text {
-	text := tasks.Text{}
-	for _, language := range [...]string{"en", "es", "ru"} {
+	return inEachLanguage(func(language string) string {
 		labels := make([]string, len(columns))
 		for i, column := range columns {
 			title := column.header(language)
-			if labels[i] = strconv.Quote(title); value.Fold(title) != value.Fold(column.Name) {
-				labels[i] += " (" + column.Name + ")"
+			if labels[i] = strconv.Quote(excerpt(title)); value.Fold(title) != value.Fold(column.Name) {
+				labels[i] += " (" + excerpt(column.Name) + ")"
 			}
 		}
-		text[language] = joinList(labels)
-	}
-	return text
+		return joinList(labels)
+	})
 }
 
 // spellings lists the headers that stand for the column.

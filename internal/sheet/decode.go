@@ -23,6 +23,9 @@ type Decoder struct {
 	// secret marks the columns whose cell is that of a sensitive one.
 	secret []bool
 	value  parsed
+	// keyColumn is the one that a repeated key is reported at, or -1, and key names them all.
+	keyColumn int
+	key       tasks.Text
 }
 
 // Decoder fails where the plan's columns no longer fit the struct.
@@ -65,6 +68,14 @@ func newDecoder(columns []Column, plan *Plan) (*Decoder, error) {
 			return nil, fmt.Errorf("the required column %q was not looked for", column.Name)
 		}
 	}
+	var key []Column
+	d.keyColumn = -1
+	for i := range d.parsers {
+		if d.parsers[i].Key {
+			d.keyColumn, key = i, append(key, d.parsers[i].Column)
+		}
+	}
+	d.key = label(key...)
 	return d, nil
 }
 
@@ -82,19 +93,38 @@ func (d *Decoder) Decode(record *Record, row reflect.Value) *tasks.RowError {
 	if record.fault != nil {
 		return d.reject(record, -1, record.fault)
 	}
+	var rejection *tasks.RowError
 	for i, cell := range record.cells {
 		f := d.parsers[i].parse(cell, &d.value)
 		if f == nil && cell.Text != "" {
 			f = d.setters[i].set(row, &d.value)
 			if f != nil && d.setters[i].unmarshals {
-				return new(d.Explain(record, d.parsers[i].Name, f.code, f.message))
+				rejection = also(rejection, new(d.Explain(record, d.parsers[i].Name, f.code, f.message)))
+				continue
 			}
 		}
 		if f != nil {
-			return d.reject(record, i, f)
+			rejection = also(rejection, d.reject(record, i, f))
 		}
 	}
-	return nil
+	return d.withRepeat(rejection, record)
+}
+
+// withRepeat adds a repeated key to the reasons that a record's cells gave.
+func (d *Decoder) withRepeat(rejection *tasks.RowError, record *Record) *tasks.RowError {
+	if record.repeats == 0 {
+		return rejection
+	}
+	return also(rejection, d.reject(record, d.keyColumn, duplicateKey(record.repeats, d.key)))
+}
+
+// also adds a reason to a row's rejection, which may be nil so far.
+func also(rejection, reason *tasks.RowError) *tasks.RowError {
+	if rejection == nil {
+		return reason
+	}
+	rejection.Also = append(rejection.Also, *reason)
+	return rejection
 }
 
 // setter stores values in one field.

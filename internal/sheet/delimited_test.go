@@ -16,7 +16,7 @@ func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy) strin
 func TestEncodings(t *testing.T) {
 	runCases(t, []fileCase{
 		{name: "mark before a quote", columns: "codigo! nombre", file: "\xEF\xBB\xBF\"codigo\";nombre\nA1;Tuerca", rows: list("A1|Tuerca")},
-		{name: "not UTF-8", columns: "descripcion", file: "Descripci\xF3n\nPi\xF1a", failure: list("bad_encoding", "Line 1 ", `"encoding"`)},
+		{name: "not UTF-8", columns: "descripcion", file: "Descripci\xF3n\nPi\xF1a", failure: list("bad_encoding", "Line 1 ", "`encoding`")},
 		{name: "windows-1252", columns: "descripcion", options: `"encoding":"windows-1252"`, file: "Descripci\xF3n\nPi\xF1a", rows: list("Piña")},
 		{name: "windows-1251", columns: "город", options: `"encoding":"cp1251"`, file: "\xC3\xEE\xF0\xEE\xE4\n\xCE\xEC\xF1\xEA", rows: list("Омск")},
 		{name: "DOS code page", columns: "a", options: `"encoding":"cp850"`, file: "a\nPi\xA4a", rows: list("Piña")},

@@ -109,7 +109,7 @@ func unreadable(column *Column, convention string) fault {
 			"en": "Not one of the allowed values: %s.",
 			"es": "No es uno de los valores permitidos: %s.",
 			"ru": "Не входит в число допустимых значений: %s.",
-		}.With(quoteList(column.Enum))}
+		}.With(choiceList(column))}
 	}
 	return notBoolean
 }

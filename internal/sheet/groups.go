@@ -15,6 +15,22 @@ import (
 type grouper struct {
 	started      bool
 	key, scratch []byte
+	// continued is the last answer of continues.
+	continued bool
+	// first has the grouping cells of the group's first row.
+	first []grid.Cell
+}
+
+// cell is [Plan.cell] for the row that continues saw last. An empty grouping cell
+// of a row that continues a group has the group's value.
+func (g *grouper) cell(p *Plan, cells []grid.Cell, position int) grid.Cell {
+	cell := p.cell(cells, position)
+	if cell.Text == "" && g.continued {
+		if i := slices.Index(p.GroupBy, position); i >= 0 {
+			return g.first[i]
+		}
+	}
+	return cell
 }
 
 // continues tells whether a row belongs to the group of the one before: its
@@ -24,7 +40,7 @@ func (g *grouper) continues(p *Plan, cells []grid.Cell) bool {
 		return false
 	}
 	if p.isSubtotal(cells) {
-		g.started = false
+		g.started, g.continued = false, false
 		return false
 	}
 	key, empty := g.scratch[:0], true
@@ -33,11 +49,15 @@ func (g *grouper) continues(p *Plan, cells []grid.Cell) bool {
 		key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
 		empty = empty && text == ""
 	}
-	if g.started && (empty || bytes.Equal(key, g.key)) {
+	if g.continued = g.started && (empty || bytes.Equal(key, g.key)); g.continued {
 		g.scratch = key
 		return true
 	}
 	g.started, g.key, g.scratch = true, key, g.key
+	g.first = g.first[:0]
+	for _, position := range p.GroupBy {
+		g.first = append(g.first, p.cell(cells, position))
+	}
 	return false
 }
 

@@ -202,8 +202,8 @@ func widest(rows []grid.Row) (width int) {
 
 func emptyHeaderRow(row int) *tasks.Failure {
 	return grid.Refuse("header_not_found", tasks.Text{
-		"en": `Row %d is empty, so it cannot be the header. Correct the "header_row" option.`,
-		"es": `La fila %d está vacía y no puede ser el encabezado. Corrija la opción "header_row".`,
-		"ru": `Строка %d пуста и не может быть заголовком. Исправьте параметр "header_row".`,
+		"en": "Row %d is empty, so it cannot be the header. Correct the `header_row` option.",
+		"es": "La fila %d está vacía y no puede ser el encabezado. Corrija la opción `header_row`.",
+		"ru": "Строка %d пуста и не может быть заголовком. Исправьте параметр `header_row`.",
 	}, row)
 }

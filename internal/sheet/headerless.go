@@ -45,9 +45,9 @@ func (s *scan) useUnknownHeader(l *lead, index int) error {
 	switch {
 	case readable > 0:
 		s.note(tasks.Text{
-			"en": `The file has no header: its first row was read as data. The "header_row" option changes that.`,
-			"es": `El archivo no tiene encabezado: su primera fila se leyó como datos. La opción "header_row" lo cambia.`,
-			"ru": `В файле нет заголовка: первая строка прочитана как данные. Это можно изменить параметром "header_row".`,
+			"en": "The file has no header: its first row was read as data. The `header_row` option changes that.",
+			"es": "El archivo no tiene encabezado: su primera fila se leyó como datos. La opción `header_row` lo cambia.",
+			"ru": "В файле нет заголовка: первая строка прочитана как данные. Это можно изменить параметром `header_row`.",
 		})
 		return s.useNoHeader(l)
 	case index > 0:
@@ -59,15 +59,15 @@ func (s *scan) useUnknownHeader(l *lead, index int) error {
 	}
 	if readable > 0 || unreadable == 0 {
 		return grid.Refuse("header_unknown", tasks.Text{
-			"en": `It is not clear whether row %d is a header or data. Set the "header_row" option to the header's row, or to 0 if there is none.`,
-			"es": `No está claro si la fila %d es un encabezado o son datos. Indique en la opción "header_row" la fila del encabezado, o 0 si no hay.`,
-			"ru": `Непонятно, заголовок в строке %d или данные. Укажите в параметре "header_row" номер строки заголовка или 0, если его нет.`,
+			"en": "It is not clear whether row %d is a header or data. Set the `header_row` option to the header's row, or to 0 if there is none.",
+			"es": "No está claro si la fila %d es un encabezado o son datos. Indique en la opción `header_row` la fila del encabezado, o 0 si no hay.",
+			"ru": "Непонятно, заголовок в строке %d или данные. Укажите в параметре `header_row` номер строки заголовка или 0, если его нет.",
 		}, number)
 	}
 	s.note(tasks.Text{
-		"en": `Row %d was taken for the header. If it is data, set the "header_row" option to 0.`,
-		"es": `La fila %d se tomó como encabezado. Si son datos, indique 0 en la opción "header_row".`,
-		"ru": `Строка %d принята за заголовок. Если это данные, задайте параметру "header_row" значение 0.`,
+		"en": "Row %d was taken for the header. If it is data, set the `header_row` option to 0.",
+		"es": "La fila %d se tomó como encabezado. Si son datos, indique 0 en la opción `header_row`.",
+		"ru": "Строка %d принята за заголовок. Если это данные, задайте параметру `header_row` значение 0.",
 	}, number)
 	return nil
 }

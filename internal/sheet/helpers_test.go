@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,14 +34,14 @@ func sourceOf(name string, data []byte) Source {
 	}}
 }
 
-// columnsOf reads a list such as "ref! price:decimal pin*": "!" is required and "*" sensitive.
+// columnsOf reads a list such as "ref! price:decimal pin*": "!" is required, "*" sensitive and "#" a key.
 func columnsOf(list string) (columns []Column) {
 	for entry := range strings.FieldsSeq(list) {
-		name, columnType, typed := strings.Cut(strings.TrimRight(entry, "!*"), ":")
+		name, columnType, typed := strings.Cut(strings.TrimRight(entry, "!*#"), ":")
 		if !typed {
 			columnType = TypeText
 		}
-		columns = append(columns, Column{Name: name, Type: columnType, Required: strings.Contains(entry, "!"), Sensitive: strings.Contains(entry, "*")})
+		columns = append(columns, Column{Name: name, Type: columnType, Required: strings.Contains(entry, "!"), Sensitive: strings.Contains(entry, "*"), Key: strings.Contains(entry, "#")})
 	}
 	return columns
 }
@@ -161,7 +162,15 @@ func checkLanguages(t tester, text tasks.Text) {
 	if len(text) != 3 || text["en"] == text["es"] || text["en"] == text["ru"] || strings.Contains(fmt.Sprint(map[string]string(text)), "%!") {
 		t.Fatalf("not well said in three languages: %#v", text)
 	}
+	named := optionName.FindAllString(text["en"], -1)
+	for _, message := range text {
+		if !slices.Equal(optionName.FindAllString(message, -1), named) || strings.Count(message, "`") != 2*len(named) {
+			t.Fatalf("backticks are for the same options in each language, and nothing else: %#v", text)
+		}
+	}
 }
+
+var optionName = regexp.MustCompile("`(format|locale|encoding|delimiter|decimal|date_order|sheet|header_row|mapping|max_errors)`")
 
 func wantFailure(t tester, err error, code string, mentions ...string) {
 	t.Helper()

@@ -153,9 +153,9 @@ func (l *Layout) assembleDelimited(w io.Writer, segments io.Reader) error {
 	var unencodable interface{ Replacement() byte }
 	if errors.As(err, &unencodable) {
 		return grid.Refuse("bad_encoding", tasks.Text{
-			"en": `The rows have characters that %s cannot hold. Export without the "encoding" option, or as XLSX.`,
-			"es": `Las filas tienen caracteres que %s no admite. Exporte sin la opción "encoding" o como XLSX.`,
-			"ru": `В строках есть символы, которых нет в кодировке %s. Выполните экспорт без параметра "encoding" или в XLSX.`,
+			"en": "The rows have characters that %s cannot hold. Export without the `encoding` option, or as XLSX.",
+			"es": "Las filas tienen caracteres que %s no admite. Exporte sin la opción `encoding` o como XLSX.",
+			"ru": "В строках есть символы, которых нет в кодировке %s. Выполните экспорт без параметра `encoding` или в XLSX.",
 		}, l.Encoding)
 	}
 	return err

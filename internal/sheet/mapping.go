@@ -126,9 +126,9 @@ func (s *scan) single(column int, positions []int) (int, error) {
 		return positions[0], nil
 	}
 	return 0, grid.Refuse("duplicate_column", tasks.Text{
-		"en": `Columns %s and %s both stand for %s. Delete one, or pick one by its position in the "mapping" option.`,
-		"es": `Las columnas %s y %s corresponden a %s. Elimine una o elija una por su posición en la opción "mapping".`,
-		"ru": `Столбцы %s и %s оба соответствуют %s. Удалите один или укажите номер нужного в параметре "mapping".`,
+		"en": "Columns %s and %s both stand for %s. Delete one, or pick one by its position in the `mapping` option.",
+		"es": "Las columnas %s y %s corresponden a %s. Elimine una o elija una por su posición en la opción `mapping`.",
+		"ru": "Столбцы %s и %s оба соответствуют %s. Удалите один или укажите номер нужного в параметре `mapping`.",
 	}, s.describe(positions[0]), s.describe(positions[1]), label(s.Columns[column]))
 }
 
@@ -147,20 +147,20 @@ func (s *scan) findMapped(column int, ref tasks.ColumnRef) (int, error) {
 		return 0, requiredUnread(s.Columns[column])
 	case ref.Position > len(s.plan.Header):
 		return 0, grid.Refuse("mapping_not_found", tasks.Text{
-			"en": `The "mapping" option puts %q in column %d, but the file's last column is %d.`,
-			"es": `La opción "mapping" sitúa %q en la columna %d, pero la última columna del archivo es la %d.`,
-			"ru": `Параметр "mapping" помещает %q в столбец %d, но последний столбец файла — %d.`,
-		}, name, ref.Position, len(s.plan.Header))
+			"en": "The `mapping` option puts %q in column %d, but the file's last column is %d.",
+			"es": "La opción `mapping` sitúa %q en la columna %d, pero la última columna del archivo es la %d.",
+			"ru": "Параметр `mapping` помещает %q в столбец %d, но последний столбец файла — %d.",
+		}, excerpt(name), ref.Position, len(s.plan.Header))
 	case ref.Position > 0 || ref.Header == "":
 		return ref.Position, nil
 	}
 	positions := positionsOf(s.plan.Header, ref.Header)
 	if positions == nil {
 		return 0, grid.Refuse("mapping_not_found", tasks.Text{
-			"en": `The "mapping" option takes %q from the header %q, which the file does not have.`,
-			"es": `La opción "mapping" toma %q del encabezado %q, que no está en el archivo.`,
-			"ru": `Параметр "mapping" берёт %q из столбца %q, но такого заголовка в файле нет.`,
-		}, name, excerpt(ref.Header))
+			"en": "The `mapping` option takes %q from the header %q, which the file does not have.",
+			"es": "La opción `mapping` toma %q del encabezado %q, que no está en el archivo.",
+			"ru": "Параметр `mapping` берёт %q из столбца %q, но такого заголовка в файле нет.",
+		}, excerpt(name), excerpt(ref.Header))
 	}
 	return s.single(column, positions)
 }
@@ -208,9 +208,9 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 
 func requiredUnread(column Column) *tasks.Failure {
 	return grid.Refuse("missing_column", tasks.Text{
-		"en": `%s is required, but the "mapping" option leaves it unread. Choose a column of the file for it.`,
-		"es": `%s es obligatoria, pero la opción "mapping" la deja sin leer. Elija para ella una columna del archivo.`,
-		"ru": `Столбец %s обязателен, но параметр "mapping" оставляет его непрочитанным. Выберите для него столбец файла.`,
+		"en": "%s is required, but the `mapping` option leaves it unread. Choose a column of the file for it.",
+		"es": "%s es obligatoria, pero la opción `mapping` la deja sin leer. Elija para ella una columna del archivo.",
+		"ru": "Столбец %s обязателен, но параметр `mapping` оставляет его непрочитанным. Выберите для него столбец файла.",
 	}, label(column))
 }
 
@@ -229,15 +229,15 @@ func (s *scan) missingColumns(columns []Column) *tasks.Failure {
 	mayLeak := s.plan.Columns == nil && slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Sensitive })
 	if mayLeak || len(found) == 0 {
 		return grid.Refuse("missing_column", tasks.Text{
-			"en": `The file has no column for %s. Add or rename the header, or set the "mapping" option.`,
-			"es": `El archivo no tiene columna para %s. Agregue o renombre el encabezado, o indique la opción "mapping".`,
-			"ru": `В файле нет столбца для %s. Добавьте или переименуйте заголовок либо задайте параметр "mapping".`,
+			"en": "The file has no column for %s. Add or rename the header, or set the `mapping` option.",
+			"es": "El archivo no tiene columna para %s. Agregue o renombre el encabezado, o indique la opción `mapping`.",
+			"ru": "В файле нет столбца для %s. Добавьте или переименуйте заголовок либо задайте параметр `mapping`.",
 		}, label(columns...))
 	}
 	return grid.Refuse("missing_column", tasks.Text{
-		"en": `The file has no column for %s. Its header, on row %d, has %s. Add or rename the column, or set the "mapping" option.`,
-		"es": `El archivo no tiene columna para %s. Su encabezado, en la fila %d, tiene %s. Agregue o renombre la columna, o indique la opción "mapping".`,
-		"ru": `В файле нет столбца для %s. В заголовке (строка %d) есть %s. Добавьте или переименуйте столбец либо задайте параметр "mapping".`,
+		"en": "The file has no column for %s. Its header, on row %d, has %s. Add or rename the column, or set the `mapping` option.",
+		"es": "El archivo no tiene columna para %s. Su encabezado, en la fila %d, tiene %s. Agregue o renombre la columna, o indique la opción `mapping`.",
+		"ru": "В файле нет столбца для %s. В заголовке (строка %d) есть %s. Добавьте или переименуйте столбец либо задайте параметр `mapping`.",
 	}, label(columns...), *s.headerRow, quoteList(found))
 }
 

@@ -34,18 +34,18 @@ func (s *scan) openWorkbook(ctx context.Context, stream io.Reader, size int64) e
 	chosen := chooseSheet(book.Sheets, s.Options.Sheet)
 	if chosen < 0 {
 		return grid.Refuse("sheet_not_found", tasks.Text{
-			"en": `The workbook has no sheet %q. Set the "sheet" option to one of %s.`,
-			"es": `El libro no tiene la hoja %q. Indique en la opción "sheet" una de estas: %s.`,
-			"ru": `В книге нет листа %q. Укажите в параметре "sheet" один из листов: %s.`,
+			"en": "The workbook has no sheet %q. Set the `sheet` option to one of %s.",
+			"es": "El libro no tiene la hoja %q. Indique en la opción `sheet` una de estas: %s.",
+			"ru": "В книге нет листа %q. Укажите в параметре `sheet` один из листов: %s.",
 		}, excerpt(s.Options.Sheet), quoteList(s.sheets))
 	}
 	s.plan.Sheet = s.sheets[chosen]
 	if others := slices.Delete(slices.Clone(s.sheets), chosen, chosen+1); len(others) > 0 {
 		s.sheetNote = tasks.Text{
-			"en": `Sheet %q was read. The "sheet" option picks another: %s.`,
-			"es": `Se leyó la hoja %q. Con la opción "sheet" se elige otra: %s.`,
-			"ru": `Прочитан лист %q. Параметр "sheet" позволяет выбрать другой: %s.`,
-		}.With(s.plan.Sheet, quoteList(others))
+			"en": "Sheet %q was read. The `sheet` option picks another: %s.",
+			"es": "Se leyó la hoja %q. Con la opción `sheet` se elige otra: %s.",
+			"ru": "Прочитан лист %q. Параметр `sheet` позволяет выбрать другой: %s.",
+		}.With(excerpt(s.plan.Sheet), quoteList(others))
 		s.plan.Notes = append(s.plan.Notes, s.sheetNote)
 	}
 	if s.worksheet, err = book.Rows(ctx, book.Sheets[chosen]); err != nil {

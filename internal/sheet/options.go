@@ -88,8 +88,12 @@ func (r *Request) check() error {
 			return fmt.Errorf("rows are grouped by %q, which is not a column", name)
 		}
 	}
-	_, err := loadZone(r.TimeZone)
-	return err
+	for _, column := range r.Columns {
+		if _, err := newLimits(&column); err != nil {
+			return fmt.Errorf("column %q: %w", column.Name, err)
+		}
+	}
+	return nil
 }
 
 // lookUpEncoding knows the web's names and IANA's, and returns nil for others.
@@ -135,9 +139,9 @@ func loadZone(name string) (*time.Location, error) {
 
 func badOption(option string, given any, examples string) *tasks.Failure {
 	return grid.Refuse("invalid_option", tasks.Text{
-		"en": "The %q option cannot be %q. It takes values such as %s.",
-		"es": "La opción %q no puede ser %q. Admite valores como %s.",
-		"ru": "Параметр %q не может быть равен %q. Примеры значений: %s.",
+		"en": "The `%s` option cannot be %q. It takes values such as %s.",
+		"es": "La opción `%s` no puede ser %q. Admite valores como %s.",
+		"ru": "Параметр `%s` не может быть равен %q. Примеры значений: %s.",
 	}, option, excerpt(fmt.Sprint(given)), examples)
 }
 
@@ -147,8 +151,8 @@ func unknownColumn(name string, columns []Column) *tasks.Failure {
 		names[i] = column.Name
 	}
 	return grid.Refuse("invalid_option", tasks.Text{
-		"en": `The "mapping" option names %q, which is not a column of this import. Its columns are %s.`,
-		"es": `La opción "mapping" nombra %q, que no es una columna de esta importación. Sus columnas son %s.`,
-		"ru": `В параметре "mapping" указан столбец %q, которого нет в этом импорте. Его столбцы: %s.`,
+		"en": "The `mapping` option names %q, which is not a column of this import. Its columns are %s.",
+		"es": "La opción `mapping` nombra %q, que no es una columna de esta importación. Sus columnas son %s.",
+		"ru": "В параметре `mapping` указан столбец %q, которого нет в этом импорте. Его столбцы: %s.",
 	}, excerpt(name), quoteList(names))
 }

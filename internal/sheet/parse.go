@@ -16,9 +16,8 @@ type parser struct {
 	convention string
 	zone       *time.Location
 	unreadable fault
-	// choices maps a folded value of an enumeration to its spelling, or to ""
-	// where two fold alike.
-	choices map[string]string
+	choices    choices
+	limits     *limits
 }
 
 // parsed holds a cell's value, in the field for its column's type.
@@ -32,28 +31,10 @@ type parsed struct {
 func newParser(column Column, convention string, zone *time.Location) parser {
 	p := parser{Column: column, convention: convention, zone: zone, unreadable: unreadable(&column, convention)}
 	if column.Type == TypeEnum {
-		p.choices = map[string]string{}
-		for _, choice := range column.Enum {
-			key := choiceKey(choice)
-			if _, taken := p.choices[key]; taken {
-				choice = ""
-			}
-			p.choices[key] = choice
-		}
+		p.choices = newChoices(&column)
 	}
+	p.limits, _ = newLimits(&column) // Bind and Request.check refuse bad ones.
 	return p
-}
-
-// choiceKey ignores case, accents and the spacing of words. Other signs count,
-// since "A+" is not "A-", and "1.5" is not "15".
-func choiceKey(text string) string {
-	signs := strings.Map(func(r rune) rune {
-		if r < '\x7F' && !strings.ContainsRune(" _", r) && (r|0x20 < 'a' || r|0x20 > 'z') || r == '−' {
-			return r
-		}
-		return -1
-	}, text)
-	return value.Fold(text) + "\x00" + signs
 }
 
 // parse reads a trimmed cell into v. An empty cell leaves v alone.
@@ -68,6 +49,13 @@ func (p *parser) parse(cell grid.Cell, v *parsed) *fault {
 	case cell.Kind == grid.Unsaved:
 		return &unsavedFormula
 	}
+	if f := p.parseType(cell, v); f != nil || p.limits == nil {
+		return f
+	}
+	return p.limits.check(cell, v)
+}
+
+func (p *parser) parseType(cell grid.Cell, v *parsed) *fault {
 	switch p.Type {
 	case TypeInteger, TypeDecimal:
 		return p.parseNumber(cell, v)
@@ -83,10 +71,10 @@ func (p *parser) parse(cell grid.Cell, v *parsed) *fault {
 	if strings.IndexByte(cell.Text, 0) >= 0 {
 		return &nulInText
 	}
-	if v.text = grid.Clean(cell.Text); p.Type == TypeEnum && !slices.Contains(p.Enum, v.text) {
-		if v.text = p.choices[choiceKey(grid.Clean(unpadded(cell)))]; v.text == "" {
-			return &p.unreadable
-		}
+	if p.Type != TypeEnum {
+		v.text = grid.Clean(cell.Text)
+	} else if v.text = p.choices.find(cell); v.text == "" {
+		return &p.unreadable
 	}
 	return nil
 }
@@ -162,6 +150,7 @@ func readsSomehow(column Column, cell grid.Cell) bool {
 	}
 	return slices.ContainsFunc([]string{q.first, q.second}, func(convention string) bool {
 		p := newParser(column, convention, time.UTC)
+		p.limits = nil
 		return p.parse(cell, new(parsed)) == nil
 	})
 }

@@ -46,6 +46,8 @@ type Plan struct {
 	TotalsRow int64 `json:"totals_row,omitempty"`
 	// OtherHeaders has the numbers of rows that name the same columns again.
 	OtherHeaders []int64 `json:"other_headers,omitempty"`
+	// Repeats counts the rows that the spool marks as repeating a key.
+	Repeats int64 `json:"repeats,omitempty"`
 	// Marks are evenly spaced places at which the file can be split.
 	Marks []Position `json:"marks,omitempty"`
 }
@@ -119,13 +121,22 @@ func (m *marker) offer(at Position) {
 // rows reads the source, or the spool, from at. Scan has checked the rows' size.
 func (p *Plan) rows(r io.Reader, at Position) grid.Reader {
 	r = &exactReader{r: r, left: p.Size - at.Offset}
-	if p.FileFormat == tasks.FormatXLSX {
-		return grid.NewPackedReader(r, at.Offset)
+	var rows interface {
+		grid.Reader
+		Window() *grid.Window
 	}
-	return delimited.NewReader(r, delimited.Config{
-		Delimiter: parseDelimiter(p.Delimiter), Offset: at.Offset, Row: at.Row, Line: at.Row,
-		MaxRecordBytes: math.MaxInt, MaxColumns: p.MaxColumns,
-	})
+	if p.FileFormat == tasks.FormatXLSX {
+		rows = grid.NewPackedReader(r, at.Offset)
+	} else {
+		rows = delimited.NewReader(r, delimited.Config{
+			Delimiter: parseDelimiter(p.Delimiter), Offset: at.Offset, Row: at.Row, Line: at.Row,
+			MaxRecordBytes: math.MaxInt, MaxColumns: p.MaxColumns,
+		})
+	}
+	if p.Repeats > 0 {
+		return grid.RepeatReader{Rows: rows, Window: rows.Window()}
+	}
+	return rows
 }
 
 // cell returns the one at a position, counted from 1, as it was meant: trimmed,

@@ -48,6 +48,7 @@ var incurable = map[string]bool{
 // failure that options may cure is in the result, beside what was learnt.
 func Preview(ctx context.Context, source Source, request Request, rows int) (*PreviewResult, error) {
 	s := newScan(request, io.Discard)
+	defer s.close()
 	s.sample = make([]grid.Row, 0, max(rows, 0))
 	err := s.run(ctx, source, math.MaxInt64)
 	if err == nil {
@@ -65,8 +66,12 @@ func Preview(ctx context.Context, source Source, request Request, rows int) (*Pr
 		return nil, err
 	}
 	result.Total = s.plan.Rows
-	for i, row := range s.sample {
-		record := s.plan.record(row, int64(i), make([]grid.Cell, len(s.plan.Columns)))
+	if err := s.markSampleRepeats(ctx); err != nil {
+		return nil, err
+	}
+	reader := &Reader{plan: &s.plan}
+	for _, row := range s.sample {
+		record := reader.record(row, make([]grid.Cell, len(s.plan.Columns)))
 		result.Rows = append(result.Rows, decoder.preview(&record))
 	}
 	return result, nil
@@ -100,20 +105,20 @@ func (s *scan) learnt() *PreviewResult {
 
 func (d *Decoder) preview(record *Record) PreviewRow {
 	row := PreviewRow{Row: record.Row, Values: make(map[string]*string, len(record.cells))}
-	if record.fault != nil {
-		row.Error = d.reject(record, -1, record.fault)
-	}
 	for i, cell := range record.cells {
 		p, text := &d.parsers[i], cell.Text
 		switch f := p.parse(cell, &d.value); {
-		case f != nil && row.Error == nil:
-			row.Error = d.reject(record, i, f)
-		case f == nil && text != "":
+		case f != nil:
+			row.Error = also(row.Error, d.reject(record, i, f))
+		case text != "":
 			text = p.format(&d.value)
 		}
 		if row.Values[p.Name] = nil; text != "" {
 			row.Values[p.Name] = new(storable(text, maxMessage))
 		}
+	}
+	if row.Error = d.withRepeat(row.Error, record); record.fault != nil {
+		row.Error = d.reject(record, -1, record.fault)
 	}
 	return row
 }

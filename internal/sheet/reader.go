@@ -23,6 +23,8 @@ type Record struct {
 	cells []grid.Cell
 	// fault is set where the row as a whole cannot be taken.
 	fault *fault
+	// repeats is the number of an earlier row with the same key, or 0.
+	repeats int64
 }
 
 // slabRows is how many rows share an allocation.
@@ -59,8 +61,7 @@ func (r *Reader) Next() (Record, error) {
 		if len(r.slab) < len(p.Columns) {
 			r.slab = make([]grid.Cell, len(p.Columns)*int(min(slabRows, p.Rows-r.at.Index)))
 		}
-		record := p.record(row, r.at.Index, r.slab[:len(p.Columns)])
-		record.Continues = r.groups.continues(p, row.Cells)
+		record := r.record(row, r.slab[:len(p.Columns)])
 		r.slab = r.slab[len(p.Columns):]
 		r.at = Position{Offset: row.End, Row: row.Number + 1, Index: r.at.Index + 1}
 		return record, nil
@@ -69,11 +70,18 @@ func (r *Reader) Next() (Record, error) {
 }
 
 // record picks a row's cells into the given space.
-func (p *Plan) record(row grid.Row, index int64, cells []grid.Cell) Record {
+func (r *Reader) record(row grid.Row, cells []grid.Cell) Record {
+	p := r.plan
+	record := Record{
+		Row: row.Number, Continues: r.groups.continues(p, row.Cells), cells: cells, repeats: row.Repeats,
+		At: Position{Offset: row.Offset, Row: row.Number, Index: r.at.Index},
+	}
 	for i := range cells {
 		cells[i] = p.cell(row.Cells, p.Columns[i].Position)
+		if record.Continues && cells[i].Text == "" {
+			cells[i] = r.groups.cell(p, row.Cells, p.Columns[i].Position)
+		}
 	}
-	record := Record{Row: row.Number, At: Position{Offset: row.Offset, Row: row.Number, Index: index}, cells: cells}
 	switch {
 	case p.tooLong(row.Cells):
 		record.fault = &tooManyCells

@@ -123,6 +123,9 @@ func (p *Plan) rejectedWriter(w io.Writer, report Report) rowWriter {
 
 func (p *Plan) reason(rejection tasks.RowError, locale string) string {
 	message := rejection.Message.In(locale)
+	for _, other := range rejection.Also {
+		message += " " + p.reason(other, locale)
+	}
 	if rejection.Column == "" {
 		return message
 	}

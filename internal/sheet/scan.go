@@ -1,14 +1,13 @@
 package sheet
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
@@ -18,17 +17,33 @@ import (
 
 // Scan makes the one pass over a file that checks its structure, settles how to
 // read it and counts its rows. It writes to spool only where the source cannot
-// be resumed by offset.
+// be resumed by offset, or has repeated keys.
 //
 // What is wrong with the file or the options is a *tasks.Failure. Errors of the
 // source, the spool and ctx are passed on, wrapped.
 func Scan(ctx context.Context, source Source, request Request, spool io.Writer) (*Plan, error) {
 	s := newScan(request, spool)
+	defer s.close()
+	s.checksKeys = slices.ContainsFunc(request.Columns, isKey)
+	// Repeated keys are known only at the end, so until then the spool is a draft.
+	var draft lazyScratch
+	if s.checksKeys {
+		s.spool, s.closers = newSpoolWriter(&draft), append(s.closers, &draft)
+	}
 	if err := s.run(ctx, source, math.MaxInt64); err != nil {
 		return nil, err
 	}
 	if err := s.conclude(); err != nil {
 		return nil, err
+	}
+	if s.checksKeys {
+		open := func(offset int64) (io.ReadCloser, error) { return source.Open(ctx, offset) }
+		if s.plan.Spooled {
+			open = draft.open
+		}
+		if err := s.markRepeats(ctx, open, spool); err != nil {
+			return nil, err
+		}
 	}
 	plan := s.plan
 	return &plan, nil
@@ -38,6 +53,7 @@ func Scan(ctx context.Context, source Source, request Request, spool io.Writer) 
 // rows, and counts those. A shorter file gets all of Scan's checks.
 func Probe(ctx context.Context, source Source, request Request, maxRows int64) (int64, error) {
 	s := newScan(request, io.Discard)
+	defer s.close()
 	if err := s.run(ctx, source, maxRows); err != nil {
 		return 0, err
 	}
@@ -55,6 +71,7 @@ type scan struct {
 	customs value.Customs
 	names   *nameIndex
 	plan    Plan
+	zone    *time.Location
 
 	spool   *spoolWriter
 	closers []io.Closer
@@ -76,6 +93,9 @@ type scan struct {
 	groups    grouper
 	starts    *groupStarts
 	marker    marker
+	// keys is set, once the columns are found, where checksKeys is.
+	keys       *keyChecker
+	checksKeys bool
 	// filled tells, by index, which of the file's columns hold anything.
 	filled []bool
 	// last is the last row with more than one value, which a footer has not.
@@ -90,7 +110,7 @@ type scan struct {
 
 func newScan(request Request, spool io.Writer) *scan {
 	request.Limits = defaultLimits(request.Limits)
-	s := &scan{Request: request, names: newNameIndex(request.Columns), spool: &spoolWriter{w: bufio.NewWriterSize(spool, 32<<10)}}
+	s := &scan{Request: request, names: newNameIndex(request.Columns), spool: newSpoolWriter(spool)}
 	s.customs, _ = value.CustomsOf(request.Options.Locale)
 	s.plan.TimeZone, s.plan.MaxColumns = request.TimeZone, request.Limits.MaxColumns
 	if len(request.GroupBy) > 0 {
@@ -103,13 +123,20 @@ func (s *scan) note(text tasks.Text, args ...any) {
 	s.plan.Notes = append(s.plan.Notes, text.With(args...))
 }
 
-func (s *scan) run(ctx context.Context, source Source, maxRows int64) error {
-	defer func() {
-		for _, closer := range s.closers {
-			_ = closer.Close() // Nothing that was only read can be lost.
-		}
-	}()
+func (s *scan) close() {
+	for _, closer := range s.closers {
+		_ = closer.Close() // Nothing that was only read can be lost.
+	}
+	if s.keys != nil {
+		s.keys.Close()
+	}
+}
+
+func (s *scan) run(ctx context.Context, source Source, maxRows int64) (err error) {
 	if err := s.check(); err != nil {
+		return err
+	}
+	if s.zone, err = loadZone(s.TimeZone); err != nil {
 		return err
 	}
 	if err := s.open(ctx, source); err != nil {
@@ -120,6 +147,9 @@ func (s *scan) run(ctx context.Context, source Source, maxRows int64) error {
 	}
 	if err := s.checkPartialHeader(); err != nil {
 		return err
+	}
+	if s.checksKeys {
+		s.keys = s.newKeyChecker()
 	}
 	for s.plan.Rows < maxRows {
 		row, err := s.rows.Next()
@@ -177,6 +207,11 @@ func (s *scan) take(row grid.Row) error {
 			s.starts.add(s.groups.key, row.Number)
 		}
 	}
+	if s.keys != nil {
+		if err := s.keys.add(p, row, p.Rows, &s.groups); err != nil {
+			return err
+		}
+	}
 	if len(s.sample) < cap(s.sample) {
 		s.sample = append(s.sample, grid.Row{Number: row.Number, Cells: slices.Clone(row.Cells)})
 	}
@@ -230,26 +265,6 @@ func (p *Plan) widen(width int) {
 		p.Header = append(p.Header, "")
 	}
 	p.Width = max(p.Width, width)
-}
-
-type spoolWriter struct {
-	w    *bufio.Writer
-	size int64
-}
-
-func (s *spoolWriter) Write(p []byte) (int, error) {
-	n, err := s.w.Write(p)
-	if s.size += int64(n); err != nil {
-		return n, fmt.Errorf("write the spool: %w", err)
-	}
-	return n, nil
-}
-
-func (s *spoolWriter) flush() error {
-	if err := s.w.Flush(); err != nil {
-		return fmt.Errorf("write the spool: %w", err)
-	}
-	return nil
 }
 
 func asFailure(err error) *tasks.Failure {

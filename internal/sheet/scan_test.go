@@ -104,7 +104,7 @@ func TestSubtotalsJoinNoGroup(t *testing.T) {
 	request := Request{Columns: columnsOf("invoice item n:decimal"), GroupBy: list("invoice")}
 	inEveryForm(t, list("invoice,item,n", "F1,x,1", ",y,2", ",Subtotal,3", "F2,z,4", ",Subtotal,4", "Total,,7"), request, func(t *testing.T, data []byte, request Request) {
 		file := mustScan(t, data, request)
-		equal(t, file.lines(t), "F1|x|1", "|y|2", "4!totals_row", "F2|z|4", "6!totals_row", "7!totals_row")
+		equal(t, file.lines(t), "F1|x|1", "F1|y|2", "4!totals_row", "F2|z|4", "6!totals_row", "7!totals_row")
 		var continues []bool
 		for _, record := range file.records(t, file.Start) {
 			continues = append(continues, record.Continues)
@@ -219,7 +219,7 @@ func TestCheckOptions(t *testing.T) {
 	for _, member := range list(`"format":"xls"`, `"locale":"not a locale"`, `"encoding":"iso-2022-kr"`, `"delimiter":"\""`, `"delimiter":";;"`,
 		`"decimal":"comma"`, `"date_order":"dym"`, `"header_row":-1`, `"max_errors":-1`) {
 		name, _, _ := strings.Cut(member, ":")
-		wantFailure(t, CheckOptions(optionsOf(t, member)), "invalid_option", name)
+		wantFailure(t, CheckOptions(optionsOf(t, member)), "invalid_option", strings.ReplaceAll(name, `"`, "`"))
 	}
 	if failure := CheckOptions(optionsOf(t, `"locale":"es_CO","encoding":"UTF8","delimiter":"tab","header_row":0,"max_errors":0`)); failure != nil {
 		t.Error(failure)

@@ -85,8 +85,8 @@ func (s *scan) isName(text string) bool {
 
 func twoTables(first, second int64) *tasks.Failure {
 	return grid.Refuse("two_tables", tasks.Text{
-		"en": `Rows %d and %d are both headers, with different columns. Put each table in a file of its own, or set the "header_row" option to read the lower one.`,
-		"es": `Las filas %d y %d son encabezados con columnas distintas. Ponga cada tabla en su propio archivo o indique la opción "header_row" para leer la de abajo.`,
-		"ru": `Строки %d и %d — заголовки с разными столбцами. Вынесите каждую таблицу в отдельный файл или задайте параметр "header_row", чтобы прочитать нижнюю.`,
+		"en": "Rows %d and %d are both headers, with different columns. Put each table in a file of its own, or set the `header_row` option to read the lower one.",
+		"es": "Las filas %d y %d son encabezados con columnas distintas. Ponga cada tabla en su propio archivo o indique la opción `header_row` para leer la de abajo.",
+		"ru": "Строки %d и %d — заголовки с разными столбцами. Вынесите каждую таблицу в отдельный файл или задайте параметр `header_row`, чтобы прочитать нижнюю.",
 	}, first, second)
 }

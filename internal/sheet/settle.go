@@ -35,6 +35,10 @@ type example struct {
 func (s *scan) startSurveys() {
 	for i := range s.plan.Columns {
 		if planned := &s.plan.Columns[i]; isNumeric(planned.Type) || isTemporal(planned.Type) {
+			// Keys are read by the likeliest convention until the scan has seen the whole column.
+			if planned.Convention = cmp.Or(s.Options.DateOrder, s.customs.DateOrder, value.DMY); isNumeric(planned.Type) {
+				planned.Convention = cmp.Or(s.Options.Decimal, s.customs.Decimal, ".")
+			}
 			s.surveys = append(s.surveys, survey{
 				planned:   planned,
 				column:    s.Columns[columnIndex(s.Columns, planned.Name)],
@@ -62,6 +66,11 @@ func (v *survey) observe(cell grid.Cell, row int64) {
 	if v.counts[evidence]++; v.counts[evidence] == 1 {
 		v.examples[evidence] = example{row, excerpt(cell.Text)}
 	}
+}
+
+// matters tells whether some cell depends on the convention.
+func (v *survey) matters() bool {
+	return v.counts[value.OnlyFirst]+v.counts[value.OnlySecond]+v.counts[value.TwoWays] > 0
 }
 
 // cite points at the first cell that gave some evidence.
@@ -111,7 +120,7 @@ func (s *scan) settle(v *survey) error {
 	contradicted := first > 0 && convention != q.first || second > 0 && convention != q.second
 	unusual := convention != cmp.Or(custom, q.fallback) && (imposed || first+second > 0)
 	v.planned.Pinned = twoWays > 0 || contradicted || unusual
-	if first+second+twoWays > 0 {
+	if v.matters() {
 		s.note(tasks.Text{
 			"en": "Column %s is read with %s, %s.",
 			"es": "La columna %s se lee con %s, %s.",
@@ -138,31 +147,31 @@ func (v *survey) decide(q question, custom string) (convention string, reason ta
 	switch local := custom == q.first || custom == q.second; {
 	case first+second == 0 && v.strayPoint != nil:
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "In column %s, %s has a point, which numbers in your locale do not, so it can be read in two ways. Set the %q option.",
-			"es": "En la columna %s, %s lleva un punto, que su configuración regional no usa en los números, así que se puede leer de dos maneras. Indique la opción %q.",
-			"ru": "В столбце %s %s содержит точку, которая в ваших региональных настройках в числах не ставится, поэтому читается двояко. Задайте параметр %q.",
+			"en": "In column %s, %s has a point, which numbers in your locale do not, so it can be read in two ways. Set the `%s` option.",
+			"es": "En la columna %s, %s lleva un punto, que su configuración regional no usa en los números, así que se puede leer de dos maneras. Indique la opción `%s`.",
+			"ru": "В столбце %s %s содержит точку, которая в ваших региональных настройках в числах не ставится, поэтому читается двояко. Задайте параметр `%s`.",
 		}, label(v.column), v.quote(*v.strayPoint), q.option)
 	case local && (first+second == 0 || custom == q.first && first > 0 || custom == q.second && second > 0):
 		return custom, byLocale, nil
 	case local && twoWays > 0:
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "Column %s goes against your locale: %s is written with %s, so %s can be read in two ways. Set the %q option.",
-			"es": "La columna %s contradice su configuración regional: %s está escrita con %s, así que %s se puede leer de dos maneras. Indique la opción %q.",
-			"ru": "Столбец %s не соответствует вашим региональным настройкам: %s записана иначе (%s), поэтому %s читается двояко. Задайте параметр %q.",
+			"en": "Column %s goes against your locale: %s is written with %s, so %s can be read in two ways. Set the `%s` option.",
+			"es": "La columna %s contradice su configuración regional: %s está escrita con %s, así que %s se puede leer de dos maneras. Indique la opción `%s`.",
+			"ru": "Столбец %s не соответствует вашим региональным настройкам: %s записана иначе (%s), поэтому %s читается двояко. Задайте параметр `%s`.",
 		}, label(v.column), v.cite(witness), conventions[own].name, v.cite(value.TwoWays), q.option)
 	case first > 0 && second > 0 && (twoWays > 0 || first == second):
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "Column %s is written in two ways: %s with %s, and %s with %s. Make them agree, or set the %q option.",
-			"es": "La columna %s está escrita de dos maneras: %s con %s, y %s con %s. Unifíquelas o indique la opción %q.",
-			"ru": "Столбец %s заполнен по-разному: %s — %s, а %s — %s. Приведите значения к одному виду или задайте параметр %q.",
+			"en": "Column %s is written in two ways: %s with %s, and %s with %s. Make them agree, or set the `%s` option.",
+			"es": "La columna %s está escrita de dos maneras: %s con %s, y %s con %s. Unifíquelas o indique la opción `%s`.",
+			"ru": "Столбец %s заполнен по-разному: %s — %s, а %s — %s. Приведите значения к одному виду или задайте параметр `%s`.",
 		}, label(v.column), v.cite(value.OnlyFirst), conventions[q.first].name, v.cite(value.OnlySecond), conventions[q.second].name, q.option)
 	case first+second > 0:
 		return own, byOwnValues, nil
 	case twoWays > 0 && q.fallback == "":
 		return "", nil, grid.Refuse(q.code, tasks.Text{
-			"en": "In column %s, %s can be read in two ways, and nothing tells which is meant. Set the %q option to dmy, mdy or ymd.",
-			"es": "En la columna %s, %s se puede leer de dos maneras y nada indica cuál vale. Indique dmy, mdy o ymd en la opción %q.",
-			"ru": "В столбце %s %s читается двояко, и выбрать не по чему. Задайте параметру %q значение dmy, mdy или ymd.",
+			"en": "In column %s, %s can be read in two ways, and nothing tells which is meant. Set the `%s` option.",
+			"es": "En la columna %s, %s se puede leer de dos maneras y nada indica cuál vale. Indique la opción `%s`.",
+			"ru": "В столбце %s %s читается двояко, и выбрать не по чему. Задайте параметр `%s`.",
 		}, label(v.column), v.cite(value.TwoWays), q.option)
 	}
 	return cmp.Or(q.fallback, q.first), byDefault, nil

@@ -3,6 +3,8 @@ package sheet
 import (
 	"strconv"
 	"strings"
+
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // Bounds, in bytes, on users' text that is stored or shown.
@@ -22,8 +24,13 @@ func storable(s string, limit int) string {
 	return strings.Clone(strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD"))
 }
 
-// excerpt is a user's text as a message quotes it.
-func excerpt(s string) string { return storable(s, maxExcerpt) }
+// excerpt is a user's text as a message quotes it. Backticks are for the names of
+// options, which clients replace, so the text's own become a look-alike.
+func excerpt(s string) string { return strings.ReplaceAll(storable(s, maxExcerpt), "`", "\u02CB") }
+
+func inEachLanguage(write func(language string) string) tasks.Text {
+	return tasks.Text{"en": write("en"), "es": write("es"), "ru": write("ru")}
+}
 
 func quoteList(items []string) string {
 	quoted := make([]string, len(items))

@@ -88,7 +88,7 @@ func TestWorkbookStructure(t *testing.T) {
 	runCases(t, []fileCase{
 		{name: "first visible sheet", columns: "a", file: book, rows: list("shown"), note: `Sheet "Datos" was read`},
 		{name: "chosen sheet", columns: "a", options: `"sheet":"listas"`, file: book, rows: list("hidden")},
-		{name: "wrong sheet", columns: "a", options: `"sheet":"ano"`, file: book, failure: list("missing_column", `"sheet" option`, "Datos")},
+		{name: "wrong sheet", columns: "a", options: `"sheet":"ano"`, file: book, failure: list("missing_column", "`sheet` option", "Datos")},
 		{name: "empty sheet", columns: "a", options: `"sheet":"Vacía"`, file: book, failure: list("empty_file", "Datos")},
 		{name: "no such sheet", columns: "a", options: `"sheet":"x"`, file: book, failure: list("sheet_not_found", "Listas", "Datos")},
 		{name: "gaps", columns: "a b:integer", file: string(sparse.Bytes()), rows: list("9!invalid_number", "1|"), note: `not imported: "AA"`},

@@ -8,9 +8,9 @@ import (
 // BadEncoding refuses a file whose bytes are not text in the encoding in force.
 func BadEncoding(line int64) *tasks.Failure {
 	return grid.Refuse("bad_encoding", tasks.Text{
-		"en": `Line %d cannot be read in this encoding. Save the file as "CSV UTF-8", or set the "encoding" option, such as windows-1252 for Spanish or windows-1251 for Russian.`,
-		"es": `La línea %d no se puede leer con esta codificación. Guarde el archivo como "CSV UTF-8" o indique la opción "encoding", por ejemplo windows-1252 para español o windows-1251 para ruso.`,
-		"ru": `Строка %d не читается в этой кодировке. Сохраните файл как "CSV UTF-8" или задайте параметр "encoding", например windows-1251 для русского или windows-1252 для испанского.`,
+		"en": "Line %d cannot be read in this encoding. Save the file as \"CSV UTF-8\", or set the `encoding` option, such as windows-1252 for Spanish or windows-1251 for Russian.",
+		"es": "La línea %d no se puede leer con esta codificación. Guarde el archivo como \"CSV UTF-8\" o indique la opción `encoding`, por ejemplo windows-1252 para español o windows-1251 para ruso.",
+		"ru": "Строка %d не читается в этой кодировке. Сохраните файл как \"CSV UTF-8\" или задайте параметр `encoding`, например windows-1251 для русского или windows-1252 для испанского.",
 	}, line)
 }
 

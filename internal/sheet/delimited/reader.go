@@ -44,6 +44,9 @@ func NewReader(r io.Reader, config Config) *Reader {
 	return reader
 }
 
+// Window is for a [grid.RepeatReader].
+func (r *Reader) Window() *grid.Window { return &r.window }
+
 // Next implements [grid.Reader].
 func (r *Reader) Next() (grid.Row, error) {
 	w := &r.window

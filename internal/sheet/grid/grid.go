@@ -47,6 +47,8 @@ type Row struct {
 	Offset, End int64
 	// Multiline says that a row of delimited text has a line break in quotes.
 	Multiline bool
+	// Repeats is the number of an earlier row with the same key, where a spool records one.
+	Repeats int64
 	// Cells is valid until the next row is read. Its strings stay valid.
 	Cells []Cell
 }

@@ -92,3 +92,6 @@ func uvarint(s string) (n int64, rest string, ok bool) {
 	}
 	return 0, "", false
 }
+
+// Window is for a [RepeatReader].
+func (p *PackedReader) Window() *Window { return &p.window }
