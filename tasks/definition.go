@@ -8,9 +8,10 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
 
-// Definition is an [Import], an [Export] or a [Process].
+// Definition is an [Import], an [Export] or a [Process], or a [Table], which
+// stands for an import and an export.
 //
-// All three have these fields:
+// The first three have these fields:
 //   - Name: lower-case letters, digits, '.', '_' and '-'; unique in its service.
 //   - Title: what users see. It defaults to Name.
 //   - Labels: translations of columns ("code"), parameters ("mode"), their
