@@ -28,6 +28,9 @@ const (
 const (
 	sessionCookie  = "taskcenter_session"
 	sessionPurpose = "session"
+	// userParameter is in the query, not a header, so that a host page's proxy
+	// passes it on without being told to.
+	userParameter = "as_user"
 )
 
 // admit authenticates the caller, and spends one of their requests.
@@ -53,6 +56,15 @@ func (s *Server) admit(r *request, access access) (err error) {
 	return nil
 }
 
+// checkUser refuses a request that names a user other than the one its credential
+// is for: a cookie or a host page's token can change under an open page.
+func checkUser(r *request, actor tasks.Actor) error {
+	if named := r.Query(userParameter); named != "" && named != centerstore.UserKey(actor) {
+		return errUserChanged
+	}
+	return nil
+}
+
 // identify reads the bearer token or, with no Authorization header, the cookie.
 func (s *Server) identify(r *request) (centerstore.Pass, error) {
 	if header := r.Get(fiber.HeaderAuthorization); header != "" {
@@ -69,6 +81,7 @@ func (s *Server) identify(r *request) (centerstore.Pass, error) {
 	if err := checkSameOrigin(r); err != nil {
 		return centerstore.Pass{}, err
 	}
+	r.sessionSecret = secret
 	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
 	if errors.Is(err, centerstore.ErrNotFound) {
 		err = errSignedOut

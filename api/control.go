@@ -13,6 +13,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/centerstore"
 	"github.com/taskcenter-go/taskcenter/internal/control"
+	"github.com/taskcenter-go/taskcenter/internal/resync"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -27,6 +28,7 @@ type sweepView struct {
 	TasksRedispatched int    `json:"tasks_redispatched"`
 	EventsPublished   int    `json:"events_published"`
 	TasksExpired      int    `json:"tasks_expired"`
+	TasksCorrected    int    `json:"tasks_corrected"`
 }
 
 type serviceHealthView struct {
@@ -43,6 +45,7 @@ type serviceHealthView struct {
 	UnansweredCommands             int64                  `json:"unanswered_commands"`
 	OldestUnansweredCommandSeconds float64                `json:"oldest_unanswered_command_seconds"`
 	DeadLetters                    int64                  `json:"dead_letters"`
+	Outdated                       int64                  `json:"outdated"`
 }
 
 type workerView struct {
@@ -73,8 +76,8 @@ func (s *Server) reconcile(r *request) error {
 	return r.JSON(fiber.Map{"events_relayed": relayed, "commands_published": published, "services": sweeps})
 }
 
-// sweep asks one service, or all, to sweep. One with no worker is not asked, so
-// that orders do not pile up while it is down.
+// sweep asks one service, or all, to sweep and to send its outdated tasks again.
+// One with no worker is not asked, so that orders do not pile up while it is down.
 func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only string) ([]*sweepView, error) {
 	views := []*sweepView{}
 	var asking errgroup.Group
@@ -86,7 +89,12 @@ func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only str
 		view := &sweepView{Service: name}
 		views = append(views, view)
 		if len(snapshot.Services[name].Workers) > 0 {
-			asking.Go(func() error { return s.askToSweep(ctx, view) })
+			asking.Go(func() (err error) {
+				if err = s.askToSweep(ctx, view); view.Answered {
+					view.TasksCorrected, err = resync.Resync{Store: s.store, Bus: s.bus}.Outdated(ctx, name)
+				}
+				return err
+			})
 		}
 	}
 	return views, asking.Wait()
@@ -129,7 +137,7 @@ func (s *Server) health(r *request) error {
 
 func viewHealth(health catalog.ServiceHealth) serviceHealthView {
 	view := serviceHealthView{
-		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag,
+		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag, Outdated: health.Outdated,
 		UnansweredCommands: health.UnansweredCommands, OldestUnansweredCommandSeconds: health.OldestUnansweredSeconds, DeadLetters: health.DeadLetters,
 		Workers: each(health.Workers, func(w wire.Heartbeat) workerView {
 			return workerView{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}

@@ -90,6 +90,55 @@ func TestDeadLetters(t *testing.T) {
 	ops.get("control/dead-letters").has("items", []any{})
 }
 
+// The owner here is a worker that restates a whole page, and knows no narrower request.
+func TestReconcileCorrectsATaskWhoseLastEventWasDiscarded(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{EventRetryDelay: time.Millisecond, ReconcileEvery: time.Hour})
+	o, ops := c.owner(), c.as(operator)
+	first, second := o.has(ana, tasks.StatusRunning), o.has(ana, tasks.StatusRunning)
+	o.has(ana, tasks.StatusCompleted)
+	o.leave("first")
+	testenv.Eventually(t, "no worker", func() bool { return len(c.catalog.Fresh(t.Context()).Services["budget"].Workers) == 0 })
+	discard := func(payload string, outdated int) {
+		t.Helper()
+		o.publish([]byte(payload))
+		letter := ops.until("control/dead-letters", "items.*.attempts", []int{5}).text("items.0.id")
+		ops.delete("control/dead-letters/" + letter).is(http.StatusNoContent)
+		ops.get("control/health").has("services.0.outdated", outdated, "services.0.dead_letters", 0)
+	}
+	discard(`{"v": 99, "task_id": "`+first.ID+`"}`, 1)
+	discard("it names no task, so it may be of either unfinished one", 2)
+	o.beat(wire.Heartbeat{WorkerID: "first", Definitions: definitions, Health: &wire.Health{}})
+	ops.get("control/health").has("services.0.status", "degraded")
+
+	waiting := ops.begin("control/reconcile", nil)
+	o.readUntil("the center has asked all that it needs", func() bool {
+		orders := o.orders
+		o.orders = nil
+		for _, order := range orders {
+			var reply wire.ResyncReply
+			switch {
+			case order.Sweep != "":
+				must(t, c.bus.Reply(t.Context(), order.Sweep, &wire.SweepReport{}))
+				continue
+			case order.Resync == nil:
+				continue
+			case order.Resync.Known != nil:
+				reply.Unknown = []string{second.ID}
+			case order.Resync.RestateAfter < first.ID:
+				o.emit(in(tasks.StatusCompleted, first), wire.Event{})
+				reply.Restated = []string{first.ID}
+			}
+			must(t, c.bus.Reply(t.Context(), order.Resync.ReplyID, &reply))
+		}
+		return len(waiting) > 0
+	})
+	(<-waiting).is(http.StatusOK).has("services.0.tasks_corrected", 2)
+	c.as(ana).get("tasks/"+first.ID).has("status", "COMPLETED")
+	c.as(ana).until("tasks/"+second.ID, "status", "FAILED")
+	ops.get("control/health").has("services.0.outdated", 0, "services.0.status", "ok")
+}
+
 func TestOutagesAndFaultsLeakNothing(t *testing.T) {
 	t.Parallel()
 	postgres := testenv.PostgresServer(t)

@@ -54,9 +54,10 @@ func (s *Server) discardDeadLetter(r *request) error {
 	if err != nil {
 		return or(err, errNoDeadLetter)
 	}
-	if err := s.store.DeleteFailed(r.ctx, letter.ID); err != nil {
+	if err := s.projector.Discard(r.ctx, letter); err != nil {
 		return err
 	}
+	s.sweepNow.Raise()
 	s.config.Logger.WarnContext(r.ctx, "a dead letter was discarded", "id", letter.ID, "service", letter.Service, "user", r.actor().ID)
 	return r.SendStatus(http.StatusNoContent)
 }

@@ -2,7 +2,9 @@ package api
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/centerstore"
 	"github.com/taskcenter-go/taskcenter/internal/live"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
 )
 
 // Proxies cut a stream that is silent for long.
@@ -41,8 +44,21 @@ func (s *Server) streamEvents(r *request) error {
 	r.Set(fiber.HeaderContentType, "text/event-stream")
 	r.Set("X-Accel-Buffering", "no")
 	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.pass.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
+	secret := r.sessionSecret
 	r.Response().SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer release()
+		if secret != "" {
+			var unwatch func()
+			feed.mayBeSignedOut, unwatch = s.hub.Watch(centerstore.KeyOf(secret))
+			defer unwatch()
+			feed.mayBeSignedOut.Raise() // the session may have ended before the watch began
+			feed.checkSession = func() error {
+				ctx, cancel := context.WithTimeout(s.life, requestTimeout)
+				defer cancel()
+				_, err := s.store.Pass(ctx, sessionPurpose, secret)
+				return err
+			}
+		}
 		s.metrics.streams.Inc()
 		defer s.metrics.streams.Dec()
 		stream, stop := s.hub.Open(scope)
@@ -58,6 +74,9 @@ type eventFeed struct {
 	scope          centerstore.Scope
 	expiresAt      time.Time
 	gone, draining <-chan struct{}
+	// These two are nil for a bearer token, which cannot be revoked.
+	mayBeSignedOut loop.Signal
+	checkSession   func() error
 }
 
 // run leaves write errors to Flush, which reports the first.
@@ -66,7 +85,19 @@ func (f eventFeed) run(w *bufio.Writer, stream *live.Stream) {
 	for {
 		select {
 		case <-stream.Ready:
+			if len(f.mayBeSignedOut) > 0 { // nothing is sent until that is settled
+				stream.Ready.Raise()
+				continue
+			}
 			f.send(w, stream)
+		case <-f.mayBeSignedOut:
+			if err := f.checkSession(); err != nil {
+				// After an outage the client connects again, and is checked then.
+				if errors.Is(err, centerstore.ErrNotFound) {
+					writeEvent(w, "expired", struct{}{})
+				}
+				return
+			}
 		case <-ping:
 			_, _ = w.WriteString(": ping\n\n")
 		case <-expiry:

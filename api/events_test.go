@@ -60,13 +60,33 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	}
 	admins.until("task", "dismissed", true)
 
+	t.Log("signing out ends that session's streams, and no others")
+	signIn := func() (signOut func(), streams []*feed) {
+		created := c.as(ana).post("session", nil)
+		page := c.browser(created, sessionCookie).with("X-Requested-With", "taskcenter")
+		return func() { page.delete("session").is(http.StatusNoContent) }, []*feed{page.listen(""), other.browser(created, sessionCookie).listen("")}
+	}
+	end := func(streams []*feed) {
+		for _, stream := range streams {
+			stream.until("expired", "id", nil)
+			stream.expect("end")
+		}
+	}
+	signOut, streams := signIn()
+	signOutLater, laterStreams := signIn()
+	signOut()
+	end(streams)
+	laterStreams[1].until("task", "id", o.has(ana, tasks.StatusRunning).ID)
+
 	t.Log("a gap is followed by a reset")
 	redis.Crash()
+	signOutLater()
 	c.anonymous().get("/readyz").is(http.StatusServiceUnavailable).has("checks", object{"postgres": true, "redis": false, "blob": true})
 	c.as(operator).until("control/health", "redis", false)
 	c.as(admin).get("tasks").is(http.StatusOK)
 	must(t, redis.Start(t.Context()))
 	feeds[1].until("reset", "id", nil)
+	end(laterStreams)
 	c.anonymous().until("/readyz", "ready", true)
 	c.subscribed(2)
 	next := o.has(ana, tasks.StatusRunning)

@@ -93,6 +93,10 @@ var (
 		"This download link is no longer valid. Download the file again from its task.",
 		"Este enlace de descarga ya no es válido. Descargue el archivo de nuevo desde su tarea.",
 		"Ссылка больше не действует. Скачайте файл заново со страницы задачи.")
+	errUserChanged = problem(http.StatusConflict, "user_changed",
+		"Another user has signed in here, so nothing was done. Reload the page.",
+		"Otro usuario inició sesión aquí, así que no se hizo nada. Recargue la página.",
+		"Здесь выполнил вход другой пользователь, поэтому ничего не сделано. Обновите страницу.")
 	errForged = problem(http.StatusForbidden, "csrf",
 		"A request with the session cookie needs the header X-Requested-With: taskcenter.",
 		"Una solicitud con la cookie de sesión necesita la cabecera X-Requested-With: taskcenter.",

@@ -14,6 +14,10 @@ info:
     token's locale, or else of `Accept-Language`. Errors are RFC 9457 problems. Every
     response has an `X-Request-Id`; a request may bring its own, and a W3C `traceparent`.
     Clients must ignore fields that they do not know.
+
+    A client that shows a user can add `?as_user=` with the `key` of that user, from
+    `GET /session`, to any other request. If the credential is another user's, nothing is
+    done and the answer is 409 `user_changed`.
 servers:
   - url: /api/v1
 security:
@@ -61,7 +65,7 @@ paths:
       summary: Sign out
       security: [{}, {session: []}]
       responses:
-        "204": {description: The cookie no longer works.}
+        "204": {description: "The cookie no longer works, and its event streams end."}
         default: {$ref: "#/components/responses/Problem"}
   /definitions:
     get:
@@ -612,6 +616,7 @@ components:
           required: [id, name, tenant, company, roles, locale, time_zone, admin, operator]
           properties:
             id: {type: string}
+            key: {type: string, description: "Stands for this user in this tenant and company, for `?as_user=`. It is no secret."}
             name: {type: string}
             tenant: {type: string}
             company: {type: string}
@@ -936,7 +941,7 @@ components:
               tasks_redispatched: {type: integer}
               events_published: {type: integer}
               tasks_expired: {type: integer}
-              tasks_corrected: {type: integer, description: Tasks that the center showed in an older state than their service has.}
+              tasks_corrected: {type: integer, description: Outdated tasks that the service has now sent again.}
     Health:
       type: object
       required: [redis, event_stream_lag, services]
@@ -974,7 +979,7 @@ components:
               backlog: {type: integer, nullable: true}
               outbox_events: {type: integer, nullable: true}
               oldest_unsent_event_seconds: {type: number, nullable: true}
-              outdated: {type: integer, description: "Tasks whose last event was discarded, and which their service has yet to send again."}
+              outdated: {type: integer, description: "Tasks that lost an event when it was discarded, and which their service has yet to send again."}
               stream_lag: {type: integer, description: Entries of the service's command stream that no worker has finished.}
               unanswered_commands: {type: integer}
               oldest_unanswered_command_seconds: {type: number}

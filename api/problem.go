@@ -96,6 +96,10 @@ func (s *Server) respondWithError(r *request, err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		r.Set(fiber.HeaderRetryAfter, "1")
 	}
+	if s.wantsPage(r) {
+		s.sendProblemPage(r, answer)
+		return
+	}
 	_ = r.Status(answer.status).JSON(struct { // plain strings always encode
 		Type        string `json:"type"`
 		Title       string `json:"title"`

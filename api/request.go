@@ -39,7 +39,9 @@ type request struct {
 	// pass is who is calling, once that is known, and userKey their key.
 	pass    centerstore.Pass
 	userKey centerstore.Key
-	body    []byte
+	// sessionSecret is set where the caller is known by the session's cookie.
+	sessionSecret string
+	body          []byte
 }
 
 func (r *request) actor() tasks.Actor { return r.pass.Actor }
@@ -103,6 +105,9 @@ func (s *Server) run(r *request, route route) (err error) {
 	}()
 	if route.access != anyone {
 		if err := s.admit(r, route.access); err != nil {
+			return err
+		}
+		if err := checkUser(r, r.actor()); err != nil {
 			return err
 		}
 		release, ok := s.requests.Take(r.userKey)

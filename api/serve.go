@@ -81,9 +81,12 @@ func (s *Server) loops() []func(context.Context) {
 			_, err := control.RelayFor(ctx, s.pool, s.bus)
 			return err
 		}),
-		every("asking for sweeps", config.ReconcileEvery, func(ctx context.Context) error {
-			_, err := s.sweep(ctx, s.catalog.Current(), "")
-			return err
-		}),
+		func(ctx context.Context) {
+			sweeps := loop.Loop{Name: "asking for sweeps", Logger: config.Logger, Every: config.ReconcileEvery, Wake: s.sweepNow}
+			sweeps.Run(ctx, func(ctx context.Context) error {
+				_, err := s.sweep(ctx, s.catalog.Current(), "")
+				return err
+			})
+		},
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/gate"
 	"github.com/taskcenter-go/taskcenter/internal/janitor"
 	"github.com/taskcenter-go/taskcenter/internal/live"
+	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/projector"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -57,6 +58,7 @@ type Server struct {
 	projector *projector.Projector
 	janitor   janitor.Janitor
 	metrics   *metrics
+	sweepNow  loop.Signal
 
 	rates             *gate.Rates
 	requests, streams *gate.Slots
@@ -78,7 +80,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: config, draining: make(chan struct{}), previews: gate.NewTurns(maxPreviewsAtOnce),
+		config: config, draining: make(chan struct{}), previews: gate.NewTurns(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
 		rates: gate.NewRates(config.MaxRequestsPerSecond), requests: gate.NewSlots(maxRequestsAtOnce), streams: gate.NewSlots(config.MaxStreams),
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))

@@ -21,6 +21,7 @@ type sessionView struct {
 type signedInView struct {
 	userView
 
+	Key      string   `json:"key"`
 	Tenant   string   `json:"tenant"`
 	Company  string   `json:"company"`
 	Roles    []string `json:"roles"`
@@ -45,7 +46,7 @@ func (s *Server) sendSession(r *request) error {
 	}
 	if actor := r.actor(); actor.ID != "" {
 		view.User = &signedInView{
-			userView: userView{actor.ID, actor.Name}, Tenant: actor.Tenant, Company: actor.Company, Roles: list(actor.Roles),
+			userView: userView{actor.ID, actor.Name}, Key: r.userKey, Tenant: actor.Tenant, Company: actor.Company, Roles: list(actor.Roles),
 			Locale: actor.Locale, TimeZone: actor.TimeZone, Admin: actor.HasRole(tasks.RoleAdmin), Operator: actor.HasRole(tasks.RoleOperator),
 		}
 	}
@@ -75,23 +76,38 @@ func (s *Server) signIn(r *request, pass centerstore.Pass) error {
 	return err
 }
 
+// revokeSession also ends the session's event streams, on every replica.
 func (s *Server) revokeSession(r *request) error {
-	if secret := r.Cookies(sessionCookie); secret != "" {
-		return s.store.RevokePass(r.ctx, secret)
+	secret := r.Cookies(sessionCookie)
+	if secret == "" {
+		return nil
 	}
+	if err := s.store.RevokePass(r.ctx, secret); err != nil {
+		return err
+	}
+	s.hub.AnnounceSignOut(r.ctx, centerstore.KeyOf(secret))
 	return nil
 }
 
 func (s *Server) deleteSession(r *request) error {
-	if r.Cookies(sessionCookie) != "" {
-		if err := checkSameOrigin(r); err != nil {
-			return err
-		}
-		if err := s.revokeSession(r); err != nil {
-			return err
-		}
-		s.clearCookie(r, sessionCookie)
+	secret := r.Cookies(sessionCookie)
+	if secret == "" {
+		return r.SendStatus(http.StatusNoContent)
 	}
+	if err := checkSameOrigin(r); err != nil {
+		return err
+	}
+	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
+	if err == nil {
+		err = checkUser(r, pass.Actor)
+	}
+	if err != nil && !errors.Is(err, centerstore.ErrNotFound) {
+		return err
+	}
+	if err := s.revokeSession(r); err != nil {
+		return err
+	}
+	s.clearCookie(r, sessionCookie)
 	return r.SendStatus(http.StatusNoContent)
 }
 

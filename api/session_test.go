@@ -1,8 +1,11 @@
 package api
 
 import (
+	"errors"
+	"io"
 	"maps"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"strings"
 	"testing"
@@ -15,12 +18,12 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// browser carries the cookie that a response has set.
+// browser carries the cookie that a response has set, given how its name begins.
 func (c *center) browser(from *reply, name string) caller {
 	c.t.Helper()
 	for _, cookie := range from.Cookies() {
-		if cookie.Name == name && cookie.HttpOnly && cookie.SameSite == http.SameSiteLaxMode {
-			return c.anonymous().with("Cookie", name+"="+cookie.Value)
+		if strings.HasPrefix(cookie.Name, name) && cookie.HttpOnly && cookie.SameSite == http.SameSiteLaxMode {
+			return c.anonymous().with("Cookie", cookie.Name+"="+cookie.Value)
 		}
 	}
 	c.t.Fatalf("%s set no guarded cookie %s: %v", from.what, name, from.Header)
@@ -62,6 +65,46 @@ func TestSessions(t *testing.T) {
 	page.delete("session").is(http.StatusNoContent)
 	browser.get("tasks").fails(http.StatusUnauthorized, "signed_out").sends("WWW-Authenticate", "Bearer")
 	browser.get("session").has("user", nil)
+}
+
+func TestARequestActsOnlyAsTheUserItNames(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{AnswerWait: impatient})
+	c.owner()
+	asAna := "?as_user=" + c.as(ana).get("session").text("user.key")
+	c.as(ana).get("tasks" + asAna).is(http.StatusOK)
+	for _, who := range []string{"another user", "another company", "another tenant"} {
+		bearer := c.as(people[who])
+		page := c.browser(bearer.post("session", nil), sessionCookie).with("X-Requested-With", "taskcenter")
+		for _, other := range []caller{bearer, page} {
+			other.get("tasks"+asAna).fails(http.StatusConflict, "user_changed")
+			other.get("events"+asAna).fails(http.StatusConflict, "user_changed")
+			other.post("uploads"+asAna+"&filename=f.csv", "code").fails(http.StatusConflict, "user_changed")
+			other.post("tasks"+asAna, closePeriod).fails(http.StatusConflict, "user_changed")
+		}
+		page.delete("session"+asAna).fails(http.StatusConflict, "user_changed")
+		page.get("session"+asAna).has("user.tenant", people[who].Tenant)
+		page.get("tasks").has("items", []any{})
+	}
+}
+
+func TestOnlyABrowserGetsAProblemAsAPage(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{DevSignIn: true})
+	const html = "text/html,application/xhtml+xml,*/*;q=0.8"
+	expired := "/auth/dev?token=" + c.token(ana, -time.Hour)
+	for path, want := range map[string]string{"/admin/queues": "No ha iniciado sesión", expired: "Este enlace de acceso ya no funciona"} {
+		response, err := c.anonymous().with("Accept", html).with("Accept-Language", "es-CO").open(http.MethodGet, path, nil)
+		must(t, err)
+		page, err := io.ReadAll(response.Body)
+		must(t, errors.Join(err, response.Body.Close()))
+		if response.StatusCode != http.StatusUnauthorized || !strings.Contains(string(page), want) || !strings.Contains(string(page), `lang="es"`) {
+			t.Errorf("%s: status %d: %s", path, response.StatusCode, page)
+		}
+	}
+	c.anonymous().with("Accept", "*/*").get("/admin/queues").fails(http.StatusUnauthorized, "signed_out")
+	c.anonymous().get(expired).fails(http.StatusUnauthorized, "token_expired")
+	c.anonymous().with("Accept", html).get("tasks").fails(http.StatusUnauthorized, "signed_out")
 }
 
 func TestBadTokensAreToldWhy(t *testing.T) {
@@ -144,4 +187,26 @@ func TestOIDC(t *testing.T) {
 	browser, callback = visit("", olga)
 	must(t, idp.Server.Close())
 	browser.get(callback).sends("Location", failed+"provider_unavailable")
+}
+
+func TestSeveralSignInsAtOnce(t *testing.T) {
+	t.Parallel()
+	idp := provider(t)
+	c := start(t, Config{OIDCIssuer: idp.Issuer(), OIDCClientID: idp.ClientID, OIDCClientSecret: idp.ClientSecret})
+	var err error
+	c.client.Jar, err = cookiejar.New(nil)
+	must(t, err)
+	callbacks := make([]string, maxAttempts+1)
+	for i := range callbacks {
+		idp.QueueUser(employee{&mockoidc.MockUser{Subject: "olga"}, object{"tenant": "acme"}})
+		response, err := c.client.Get(c.anonymous().get("/auth/login").Header.Get("Location"))
+		must(t, err)
+		must(t, response.Body.Close())
+		callbacks[i] = strings.TrimPrefix(response.Header.Get("Location"), c.url)
+	}
+	c.anonymous().get(callbacks[0]).sends("Location", "/#/?sign_in_error=expired")
+	for _, callback := range callbacks[1:] {
+		c.anonymous().get(callback).sends("Location", "/")
+		c.anonymous().get("session").has("user.id", "olga")
+	}
 }

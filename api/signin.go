@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -16,9 +17,13 @@ import (
 )
 
 const (
-	callbackPath    = "/auth/callback"
-	attemptCookie   = "taskcenter_sign_in"
+	callbackPath = "/auth/callback"
+	// Each attempt has a cookie of its own, named by this and its state, so that
+	// several windows can sign in at once.
+	attemptCookie   = "taskcenter_sign_in_"
 	attemptLifetime = 10 * time.Minute
+	// More could fill the room that a request has for its headers.
+	maxAttempts = 6
 )
 
 // A sign-in can only lead to the center's own pages.
@@ -59,8 +64,23 @@ func (s *Server) startSignIn(r *request) error {
 	if err != nil {
 		return s.failSignIn(r, "provider_unavailable", err)
 	}
-	s.setCookie(r, attemptCookie, pack(signInAttempt{attempt, returnPattern.FindString(r.Query("return_to"))}), time.Now().Add(attemptLifetime))
+	s.dropOldestAttempts(r)
+	packed := pack(signInAttempt{attempt, returnPattern.FindString(r.Query("return_to"))})
+	s.setCookie(r, attemptCookie+attempt.State, packed, time.Now().Add(attemptLifetime))
 	return r.Redirect(page, http.StatusSeeOther)
+}
+
+// dropOldestAttempts makes room for one more. A browser sends its oldest cookies first.
+func (s *Server) dropOldestAttempts(r *request) {
+	var names []string
+	r.Request().Header.VisitAllCookie(func(name, _ []byte) {
+		if strings.HasPrefix(string(name), attemptCookie) {
+			names = append(names, string(name))
+		}
+	})
+	for ; len(names) >= maxAttempts; names = names[1:] {
+		s.clearCookie(r, names[0])
+	}
 }
 
 func (s *Server) finishSignIn(r *request) error {
@@ -68,10 +88,11 @@ func (s *Server) finishSignIn(r *request) error {
 		return errNoRoute
 	}
 	var attempt signInAttempt
-	if !unpack(r.Cookies(attemptCookie), &attempt) || attempt.State == "" || attempt.State != r.Query("state") {
+	state := r.Query("state")
+	if !unpack(r.Cookies(attemptCookie+state), &attempt) || state == "" || attempt.State != state {
 		return s.failSignIn(r, "expired", errors.New("this browser began no such sign-in"))
 	}
-	s.clearCookie(r, attemptCookie)
+	s.clearCookie(r, attemptCookie+state)
 	if refusal := r.Query("error"); refusal != "" {
 		return s.failSignIn(r, "denied", errors.New(refusal))
 	}
@@ -90,6 +111,9 @@ func (s *Server) devSignIn(r *request) error {
 		return errNoRoute
 	}
 	pass, err := s.verify(r, r.Query("token"))
+	if _, refused := errors.AsType[*problemError](err); refused && s.wantsPage(r) {
+		return errDevLink
+	}
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,8 @@ type ServiceHealth struct {
 	// Owner is nil while no worker reaches the service's database.
 	Owner     *wire.Health
 	StreamLag int64
+	// Outdated counts the tasks that lost an event and have yet to be sent again.
+	Outdated int64
 }
 
 // Status sums up the service's condition.
@@ -45,7 +47,7 @@ func (h ServiceHealth) Status() string {
 	switch {
 	case h.Owner == nil:
 		return StatusDown
-	case h.Owner.Stranded > 0 || h.Owner.Stalled > 0 || h.DeadLetters > 0,
+	case h.Owner.Stranded > 0 || h.Owner.Stalled > 0 || h.DeadLetters > 0 || h.Outdated > 0,
 		max(h.Owner.OldestEventSeconds, h.OldestUnansweredSeconds) > overdue.Seconds():
 		return StatusDegraded
 	}
@@ -56,6 +58,10 @@ func (h ServiceHealth) Status() string {
 func (c *Catalog) Health(ctx context.Context) (Health, error) {
 	snapshot := c.Fresh(ctx)
 	workloads, err := c.store.Workloads(ctx)
+	if err != nil {
+		return Health{}, err
+	}
+	outdated, err := c.store.CountOutdated(ctx)
 	if err != nil {
 		return Health{}, err
 	}
@@ -74,6 +80,7 @@ func (c *Catalog) Health(ctx context.Context) (Health, error) {
 	for _, name := range slices.Compact(names) {
 		service := ServiceHealth{
 			Name: name, Workload: workloads[name], Workers: snapshot.Services[name].Workers, StreamLag: lag(c.bus.Orders(name).Lag),
+			Outdated: outdated[name],
 		}
 		// All of a service's workers read the same tables.
 		for _, worker := range service.Workers {

@@ -41,6 +41,7 @@ func (c *Catalog) Collect(metrics chan<- prometheus.Metric) {
 		gauge("service_unanswered_commands", "Commands that the owner has not answered.", float64(s.UnansweredCommands), service)
 		gauge("service_oldest_unanswered_command_seconds", "Age of the oldest unanswered command.", s.OldestUnansweredSeconds, service)
 		gauge("service_dead_letters", "Events that could not be projected.", float64(s.DeadLetters), service)
+		gauge("service_outdated_tasks", "Tasks that lost an event, and that the owner has yet to send again.", float64(s.Outdated), service)
 		if health.Redis {
 			gauge("service_workers", "Workers with a live heartbeat.", float64(len(s.Workers)), service)
 			gauge("service_stream_lag", "Entries of the command stream that no worker has finished.", float64(s.StreamLag), service)

@@ -48,6 +48,18 @@ func (s *Store) DeleteFailed(ctx context.Context, id string) error {
 	return err
 }
 
+// DiscardFailed forgets a failed event, and marks a task as outdated or, given
+// none, every unfinished task of the event's service.
+func (s *Store) DiscardFailed(ctx context.Context, id, taskID string) error {
+	_, err := s.pool.Exec(ctx, `WITH discarded AS (DELETE FROM center.failed_events WHERE id = $1 RETURNING service)
+		INSERT INTO center.outdated_tasks (service, task_id)
+		SELECT service, nullif($2::text, '')::uuid FROM discarded WHERE $2 <> ''
+		UNION ALL
+		SELECT service, t.id FROM discarded JOIN center.tasks t USING (service) WHERE $2 = '' AND t.finished_at IS NULL AND t.seq > 0
+		ON CONFLICT DO NOTHING`, id, taskID)
+	return err
+}
+
 // DeadLetter returns one dead letter, whole.
 func (s *Store) DeadLetter(ctx context.Context, id string) (FailedEvent, error) {
 	if !IsID(id) {

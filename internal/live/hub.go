@@ -1,6 +1,6 @@
 // Package live tells open streams and waiting requests, on every replica, that
-// tasks have changed. Only ids cross Redis; a replica reads a task once, and only
-// where one of its own streams watches it.
+// tasks have changed or a session has ended. Only ids cross Redis; a replica reads
+// a task once, and only where one of its own streams watches it.
 package live
 
 import (
@@ -32,6 +32,8 @@ type notice struct {
 
 	From    string               `json:"from"`
 	Changes []centerstore.Change `json:"changes,omitempty"`
+	// SignedOut is the key of a session that has ended.
+	SignedOut centerstore.Key `json:"signed_out,omitempty"`
 	// Gap says that an earlier notice was lost.
 	Gap bool `json:"gap,omitempty"`
 }
@@ -46,7 +48,7 @@ type Hub struct {
 
 	mutex   sync.Mutex
 	streams registry[*Stream]     // by the key of their scope
-	waiters registry[loop.Signal] // by task id
+	waiters registry[loop.Signal] // by task id or session key
 	unread  map[string]centerstore.Change
 }
 
@@ -72,10 +74,19 @@ func (h *Hub) Announce(ctx context.Context, changes ...centerstore.Change) {
 	if len(changes) == 0 {
 		return
 	}
-	h.note(changes)
+	h.announce(ctx, notice{Changes: changes})
+}
+
+// AnnounceSignOut tells the watchers of a session that it has ended.
+func (h *Hub) AnnounceSignOut(ctx context.Context, session centerstore.Key) {
+	h.announce(ctx, notice{SignedOut: session})
+}
+
+func (h *Hub) announce(ctx context.Context, message notice) {
+	h.note(message)
 	// Until the others have been told of a gap there is no more to tell them,
 	// so requests do not wait on a Redis that is down.
-	if h.gap.Load() || h.broadcast(ctx, notice{Changes: changes}) != nil {
+	if h.gap.Load() || h.broadcast(ctx, message) != nil {
 		h.gap.Store(true)
 	}
 }
@@ -100,14 +111,18 @@ func (h *Hub) receive(payload []byte) {
 	case message.Gap:
 		h.reset()
 	default:
-		h.note(slices.DeleteFunc(message.Changes, func(change centerstore.Change) bool { return !centerstore.IsID(change.TaskID) }))
+		message.Changes = slices.DeleteFunc(message.Changes, func(change centerstore.Change) bool { return !centerstore.IsID(change.TaskID) })
+		h.note(message)
 	}
 }
 
-func (h *Hub) note(changes []centerstore.Change) {
+func (h *Hub) note(message notice) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	for _, change := range changes {
+	for waiter := range h.waiters[message.SignedOut] {
+		waiter.Raise()
+	}
+	for _, change := range message.Changes {
 		for waiter := range h.waiters[change.TaskID] {
 			waiter.Raise()
 		}
@@ -162,7 +177,7 @@ func (h *Hub) deliver(ctx context.Context) error {
 	}
 	changed, err := h.store.Tasks(ctx, slices.Collect(maps.Keys(changes)))
 	if err != nil {
-		h.note(slices.Collect(maps.Values(changes)))
+		h.note(notice{Changes: slices.Collect(maps.Values(changes))})
 		return err
 	}
 	h.mutex.Lock()
@@ -179,11 +194,12 @@ func (h *Hub) deliver(ctx context.Context) error {
 	return nil
 }
 
-// Watch returns a signal that is raised when a task may have changed, and the
-// call that ends the watch.
-func (h *Hub) Watch(taskID string) (loop.Signal, func()) {
+// Watch returns a signal that is raised when a task may have changed or a session
+// may have ended, and the call that ends the watch. It takes the task's id or the
+// session's key.
+func (h *Hub) Watch(id string) (loop.Signal, func()) {
 	signal := loop.NewSignal()
-	return signal, enrol(h, h.waiters, taskID, signal)
+	return signal, enrol(h, h.waiters, id, signal)
 }
 
 // Open returns a stream of a scope's tasks, and the call that closes it.

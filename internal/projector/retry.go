@@ -2,6 +2,7 @@ package projector
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
@@ -45,6 +46,19 @@ func (p *Projector) retryDue(ctx context.Context) error {
 // Replay projects a dead letter. Where it fails again, it stays, and fault says why.
 func (p *Projector) Replay(ctx context.Context, letter centerstore.FailedEvent) (fault, err error) {
 	return p.retry(ctx, letter, 0)
+}
+
+// Discard deletes a dead letter and marks its task as outdated, so that its service
+// is asked for it again. One that names no task may have been the last event of
+// any of the service's unfinished tasks, so it marks them all.
+func (p *Projector) Discard(ctx context.Context, letter centerstore.FailedEvent) error {
+	var event struct {
+		TaskID string `json:"task_id"`
+	}
+	if json.Unmarshal(letter.Payload, &event) != nil || !centerstore.IsID(event.TaskID) {
+		event.TaskID = ""
+	}
+	return p.Store.DiscardFailed(ctx, letter.ID, event.TaskID)
 }
 
 func (p *Projector) retry(ctx context.Context, failed centerstore.FailedEvent, nextDelay time.Duration) (fault, err error) {

@@ -1,5 +1,6 @@
 // Package resync brings the center and the owners to agree after a database of
-// either side was restored from a backup. The owner's word counts.
+// either side was restored from a backup, or an event was discarded. The owner's
+// word counts.
 package resync
 
 import (
@@ -77,7 +78,7 @@ func (r Resync) Service(ctx context.Context, service string) (report Report, err
 		if len(page) == 0 {
 			break
 		}
-		if err := r.compare(ctx, service, page, &report); err != nil {
+		if _, err := r.compare(ctx, service, page, &report); err != nil {
 			return report, err
 		}
 		after = page[len(page)-1].TaskID
@@ -95,21 +96,24 @@ func (r Resync) Service(ctx context.Context, service string) (report Report, err
 	}
 }
 
-func (r Resync) compare(ctx context.Context, service string, page []centerstore.Heard, report *Report) error {
+// compare has the owner number its next events above the center's, and writes off
+// the tasks that it does not have. It returns their ids.
+func (r Resync) compare(ctx context.Context, service string, page []centerstore.Heard, report *Report) ([]string, error) {
 	known := make(map[string]int64, len(page))
 	for _, heard := range page {
 		known[heard.TaskID] = heard.Seq
 	}
 	reply, err := r.ask(ctx, service, wire.Resync{Known: known})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	unknown, err := r.Store.Tasks(ctx, reply.Unknown)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var events []*wire.Event
-	for _, task := range slices.DeleteFunc(unknown, func(task *centerstore.Task) bool { return task.Expired }) {
+	// With no event yet, a task's launch may still be on its way to the owner.
+	for _, task := range slices.DeleteFunc(unknown, func(task *centerstore.Task) bool { return task.Expired || known[task.ID] == 0 }) {
 		if task.Status.Ended() {
 			report.Expired++
 		} else {
@@ -117,7 +121,7 @@ func (r Resync) compare(ctx context.Context, service string, page []centerstore.
 		}
 		events = append(events, writeOff(task.Task, known[task.ID]))
 	}
-	return r.publish(ctx, service, events)
+	return reply.Unknown, r.publish(ctx, service, events)
 }
 
 // writeOff is the event that a task's owner can no longer send.

@@ -11,6 +11,9 @@ type Resync struct {
 	// RestateAfter asks, where Known is empty, for a whole event about each of the
 	// next tasks after this id.
 	RestateAfter string `json:"restate_after,omitempty"`
+	// Restate narrows that to these tasks. A worker that predates the field
+	// restates the whole page, so RestateAfter is set to just before the first.
+	Restate []string `json:"restate,omitempty"`
 }
 
 // ResyncReply answers a Resync.
