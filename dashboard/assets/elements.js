@@ -53,6 +53,9 @@ class TaskTray extends CenterElement {
 /** @param {Kind} kind */
 function launchElement(kind) {
   return class extends CenterElement {
+    /** @type {Map<string, Task>} It outlasts a sign-out, so that an end is still reported. */
+    #launched = new Map();
+
     /** Opens the dialog, as a click on the button does. */
     open() {
       this.router.go({ ...noOverlay, new: kind.toLowerCase() });
@@ -93,8 +96,7 @@ function launchElement(kind) {
      * @param {Context} ui
      */
     #reportEnds(ui) {
-      /** @type {Map<string, Task>} */
-      const launched = new Map();
+      const launched = this.#launched;
       /** @param {Task} task */
       const report = (task) => launched.has(task.id) && task.finished_at && ui.emit("task-ended", { task });
       /** @param {Event} event */

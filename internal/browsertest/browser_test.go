@@ -44,9 +44,19 @@ type browser struct {
 
 func newBrowser(t testing.TB) *browser {
 	t.Helper()
+	return openWindow(startChromium(t), t, chromedp.WithNewBrowserContext())
+}
+
+// newWindow opens another window, which shares this one's cookies.
+func (b *browser) newWindow() *browser {
+	b.t.Helper()
+	return openWindow(b.ctx, b.t)
+}
+
+func openWindow(parent context.Context, t testing.TB, options ...chromedp.ContextOption) *browser {
+	t.Helper()
 	b := &browser{t: t, downloads: t.TempDir()}
-	ctx, stop := chromedp.NewContext(startChromium(t),
-		chromedp.WithNewBrowserContext(), chromedp.WithListener(b.noteRequest), chromedp.WithListener(b.noteClick))
+	ctx, stop := chromedp.NewContext(parent, append(options, chromedp.WithListener(b.noteRequest), chromedp.WithListener(b.noteClick))...)
 	b.ctx = ctx
 
 	messages := chromedp.Console(ctx)

@@ -5,31 +5,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
-	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/taskcenter-go/taskcenter/api"
+	"github.com/taskcenter-go/taskcenter/internal/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// operator is Ana as the OIDC provider knows her.
-type operator struct{}
-
-func (operator) ID() string { return ana.ID }
-
-func (operator) Userinfo([]string) ([]byte, error) { return []byte("{}"), nil }
-
-func (operator) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
-	return struct {
-		*mockoidc.IDTokenClaims
-
-		Tenant string   `json:"tenant"`
-		Name   string   `json:"name"`
-		Roles  []string `json:"roles"`
-	}{base, ana.Tenant, ana.Name, []string{tasks.RoleOperator}}, nil
-}
+// olga is Ana with the operators' role.
+var olga = tasks.Actor{Tenant: ana.Tenant, ID: ana.ID, Name: ana.Name, Roles: []string{tasks.RoleOperator}}
 
 // addDeadLetter stores an event, about a finished task of Ana's, that failed to project.
 func (s *stack) addDeadLetter(title, cause string) {
@@ -45,14 +30,7 @@ func (s *stack) addDeadLetter(title, cause string) {
 
 func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
 	parallel(t)
-	provider, err := mockoidc.Run()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = provider.Server.Close() })
-	s := newStack(t, func(config *api.Config) {
-		config.OIDCIssuer, config.OIDCClientID, config.OIDCClientSecret = provider.Issuer(), provider.ClientID, provider.ClientSecret
-	})
+	s, provider := oidcStack(t)
 	s.gate.holdFrom(1)
 	s.await(s.closePeriod(ana, "2026-10"), tasks.StatusRunning, 0)
 	s.addDeadLetter("Discarded task", "first cause")
@@ -64,7 +42,7 @@ func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
 	b.audit("signed-out")
 
 	// Signing in comes back to the view that was asked for.
-	provider.QueueUser(operator{})
+	provider.QueueUser(account{olga})
 	b.visit("#/operations")
 	b.click("a", "Sign in")
 	b.see("h1", "Operations")
@@ -102,4 +80,29 @@ func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
 	if status := evaluate[int](b, `fetch("api/v1/tasks").then((response) => response.status)`); status != 401 {
 		t.Errorf("after signing out, the API answers %d", status)
 	}
+}
+
+func TestATaskRecoversFromADiscardedLastEvent(t *testing.T) {
+	parallel(t)
+	s := newStack(t, func(config *api.Config) { config.EventRetryDelay, config.ReconcileEvery = time.Millisecond, time.Hour })
+	s.gate.holdFrom(1)
+	id := s.closePeriod(ana, "2026-10")
+	s.await(id, tasks.StatusRunning, 0)
+	s.exec(`ALTER TABLE center.tasks ADD CONSTRAINT broken CHECK (status <> 'COMPLETED')`)
+	s.gate.open()
+	testenv.Eventually(t, "a dead letter", func() bool {
+		return query[bool](s, `SELECT EXISTS (SELECT FROM center.failed_events WHERE retry_at IS NULL)`)
+	})
+	s.exec(`ALTER TABLE center.tasks DROP CONSTRAINT broken`)
+
+	b := s.signIn(olga)
+	b.visit("#/operations")
+	b.click(".letter button", "Discard")
+	b.see("dialog", "Its task is read again from its service")
+	b.click("dialog button", "Discard")
+	b.see(".notice", "Completed")
+	b.click("button", "Reconcile now")
+	b.see("section", "budget Healthy")
+	b.visit("#/finished")
+	b.see(".task .pill", "Completed")
 }

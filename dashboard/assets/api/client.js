@@ -2,6 +2,7 @@
 
 /** @typedef {(hint: { refresh: boolean }) => string | Promise<string>} TokenSource */
 /** @typedef {(url: string, init: RequestInit) => Promise<Response>} Fetch */
+/** @typedef {{ token?: TokenSource, fetch?: Fetch }} Credentials With neither, the session's cookie is used. */
 /** @typedef {Record<string, string | number | undefined>} Query */
 /**
  * @typedef {{ method?: string, query?: Query, json?: unknown, headers?: Record<string, string>, signal?: AbortSignal,
@@ -22,23 +23,32 @@ export class ApiError extends Error {
   }
 }
 
-/** The center's REST API. With no token and no fetch, it relies on the session's cookie. */
+/** The center's REST API, for one user: the center refuses its requests once the credentials are another's. */
 export class Client {
-  /** @type {TokenSource | undefined} */
-  token;
-  /** @type {Fetch | undefined} */
-  fetch;
   language = "";
+  /** Its user has gone, so it sends nothing more and drops the answers that are on their way. */
+  closed = false;
   #base;
-  #onUnauthorized;
+  #credentials;
+  #userKey;
+  #onRefused;
 
   /**
    * @param {URL} base
-   * @param {() => void} onUnauthorized
+   * @param {Credentials} credentials
+   * @param {string | undefined} userKey Undefined while no one is signed in.
+   * @param {(reason: "signed_out" | "user_changed") => void} onRefused
    */
-  constructor(base, onUnauthorized) {
+  constructor(base, credentials, userKey, onRefused) {
     this.#base = base;
-    this.#onUnauthorized = onUnauthorized;
+    this.#credentials = credentials;
+    this.#userKey = userKey;
+    this.#onRefused = onRefused;
+  }
+
+  /** The host page's own fetch, where it has given one. */
+  get fetch() {
+    return this.#credentials.fetch;
   }
 
   /** @param {string} path Relative to the center's base URL. */
@@ -74,11 +84,14 @@ export class Client {
    */
   async send(path, call = {}) {
     let response = await this.#attempt(path, call, false);
-    if (response.status === 401 && this.token) response = await this.#attempt(path, call, true);
-    if (response.ok) return response;
-    if (response.status === 401) this.#onUnauthorized();
+    if (response.status === 401 && this.#credentials.token) response = await this.#attempt(path, call, true);
     // A proxy's error page is no problem document.
-    throw new ApiError(response.status, await response.json().catch(() => undefined));
+    const error = response.ok ? undefined : new ApiError(response.status, await response.json().catch(() => undefined));
+    if (this.closed) throw new ApiError(401);
+    if (!error) return response;
+    if (error.status === 401 && !call.signal?.aborted) this.#onRefused("signed_out");
+    if (error.code === "user_changed") this.#onRefused(error.code);
+    throw error;
   }
 
   /**
@@ -88,11 +101,19 @@ export class Client {
    */
   async #attempt(path, { method = "GET", query, json, headers, signal, file, onProgress }, refresh) {
     const url = new URL(`api/v1/${path}`, this.#base);
-    for (const [name, value] of Object.entries({ ...query, lang: this.language })) {
+    for (const [name, value] of Object.entries({ ...query, lang: this.language, as_user: this.#userKey })) {
       if (value) url.searchParams.set(name, String(value));
     }
+    let token;
     try {
-      const token = await this.token?.({ refresh });
+      if (!this.closed) token = await this.#credentials.token?.({ refresh });
+    } catch {
+      // The host's own session is over, unless it could not ask for lack of a network.
+      if (navigator.onLine) return unauthorized();
+      throw new ApiError(0);
+    }
+    if (this.closed) return unauthorized();
+    try {
       const allHeaders = {
         ...(token && { Authorization: `Bearer ${token}` }),
         ...(method !== "GET" && { "X-Requested-With": "taskcenter" }),
@@ -107,6 +128,8 @@ export class Client {
     }
   }
 }
+
+const unauthorized = () => new Response(null, { status: 401 });
 
 /**
  * Only XMLHttpRequest tells how much of a body has been sent.

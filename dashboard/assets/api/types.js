@@ -7,7 +7,7 @@
 /** @typedef {{ code: string, message: string }} Failure */
 /** @typedef {{ name: string, size: number }} FileInfo */
 /** @typedef {{ id: string, name: string }} Person */
-/** @typedef {Person & { tenant: string, company: string, locale: string, admin: boolean, operator: boolean }} User */
+/** @typedef {Person & { key: string, tenant: string, company: string, locale: string, admin: boolean, operator: boolean }} User */
 /** @typedef {{ user: User | null, sign_in: string | null }} Session */
 /** @typedef {{ active: number, completed: number, failed: number, cancelled: number }} Summary */
 
@@ -120,12 +120,13 @@
  * @property {number} stream_lag
  * @property {number} unanswered_commands
  * @property {number} dead_letters
+ * @property {number} outdated
  */
 /** @typedef {{ redis: boolean, event_stream_lag: number, services: ServiceHealth[] }} Health */
 /** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */
 /**
  * @typedef {{ events_relayed: number, commands_published: number, services: { service: string, answered: boolean,
- *   leases_recovered: number, tasks_redispatched: number, events_published: number, tasks_expired: number }[] }} Reconciliation
+ *   leases_recovered: number, tasks_redispatched: number, events_published: number, tasks_expired: number, tasks_corrected: number }[] }} Reconciliation
  */
 
 export {};

@@ -1,21 +1,14 @@
 import { Connection, identity } from "../api/connection.js";
 import { Context } from "./context.js";
 import { h, render } from "./dom.js";
-import { Router, formatRoute, parseRoute } from "./router.js";
+import { icon } from "./icons.js";
+import { Router, formatRoute, noOverlay, parseRoute } from "./router.js";
+import { styles } from "./styles.js";
+import { button } from "./widgets.js";
 
-/** @import { Fetch, TokenSource } from "../api/client.js" */
+/** @import { Credentials } from "../api/client.js" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {{ view(): Child }} View */
-
-// A constructed sheet is shared by all elements, and needs no leave from a
-// host's style-src.
-const sheet = new CSSStyleSheet();
-const styled = Promise.all(
-  ["base", "controls", "tasks", "launch", "shell"].map(async (name) => {
-    const response = await fetch(new URL(`../styles/${name}.css`, import.meta.url));
-    return response.text();
-  }),
-).then((parts) => sheet.replaceSync(parts.join("\n")));
 
 /** The base of the custom elements: their settings, connection and drawing. */
 export class CenterElement extends HTMLElement {
@@ -24,18 +17,23 @@ export class CenterElement extends HTMLElement {
   /** @protected */
   router = new Router();
   #root = this.attachShadow({ mode: "open" });
-  /** @type {{ token?: TokenSource, fetch?: Fetch }} */
+  /** @type {Credentials} */
   #credentials = {};
   /** @type {{ connection: Connection, life: AbortController, settings: string } | undefined} */
   #attached;
   /** @type {{ user: string, life: AbortController, view: View } | undefined} */
   #signedIn;
+  /** Whom the element last showed. It outlasts a sign-out. */
+  #lastUser = "";
+  #toldSignedOut = false;
+  #announcesUserChange = false;
+  #languageWatcher = new MutationObserver(() => this.#attach());
   #drawing = false;
   #focusNext = "";
 
   constructor() {
     super();
-    this.#root.adoptedStyleSheets = [sheet];
+    this.#root.adoptedStyleSheets = [styles.sheet];
     this.router.addEventListener("change", () => {
       this.#emit("task-navigate", { route: this.route });
       this.update();
@@ -78,21 +76,23 @@ export class CenterElement extends HTMLElement {
 
   /** Asks the center afresh who is signed in. */
   reconnect() {
-    this.#attached?.connection.reconnect();
+    this.#attached?.connection.expectUserChange();
   }
 
   connectedCallback() {
-    // The wait lets a framework finish setting attributes and properties.
-    queueMicrotask(() => this.#attach());
+    for (const element of this.#selfAndHosts()) this.#languageWatcher.observe(element.getRootNode(), { subtree: true, attributeFilter: ["lang"] });
+    this.attributeChangedCallback();
   }
 
   disconnectedCallback() {
+    this.#languageWatcher.disconnect();
     this.#detach();
     render(this.#root, undefined);
   }
 
   attributeChangedCallback() {
-    this.connectedCallback();
+    // The wait lets a framework finish setting attributes and properties.
+    queueMicrotask(() => this.#attach());
     this.update();
   }
 
@@ -121,26 +121,45 @@ export class CenterElement extends HTMLElement {
    * @protected
    */
   language() {
-    /** @type {(element: Element) => string} */
-    const inherited = (element) => {
-      const root = element.getRootNode();
-      return element.closest("[lang]")?.getAttribute("lang") ?? (root instanceof ShadowRoot ? inherited(root.host) : "");
-    };
-    return inherited(this);
+    return this.#selfAndHosts().map((element) => element.closest("[lang]")).find(Boolean)?.getAttribute("lang") ?? "";
+  }
+
+  /** This element, and the hosts of the shadow trees that it is in, from the inside out. */
+  #selfAndHosts() {
+    /** @type {Element[]} */
+    const elements = [this];
+    for (let root = this.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) elements.push(root.host);
+    return elements;
   }
 
   /** @protected */
   update = async () => {
     if (this.#drawing) return;
     this.#drawing = true;
-    await styled;
+    await Promise.resolve();
     this.#drawing = false;
-    if (!this.#attached) return;
+    if (!this.#attached || styles.state === "loading") return;
     const { connection } = this.#attached;
-    render(this.#root, h("div.root", { lang: connection.locale.tag }, this.#signedIn?.view.view() ?? this.anonymousView(connection)));
+    const { t, tag } = connection.locale;
+    if (styles.state === "failing") return render(this.#root, h("p", { lang: tag, role: "alert" }, t("error.styles")));
+    const view = this.#signedIn?.view.view() ?? this.anonymousView(connection);
+    render(this.#root, h("div.root", { lang: tag }, view, this.#announcesUserChange && this.#userChangeNotice(connection)));
     if (this.#focusNext) /** @type {HTMLElement | null} */ (this.#root.querySelector(this.#focusNext))?.focus();
     this.#focusNext = "";
   };
+
+  /** @param {Connection} connection */
+  #userChangeNotice({ locale: { t } }) {
+    const close = () => {
+      this.#announcesUserChange = false;
+      this.update();
+    };
+    return h(
+      "div.notices",
+      { role: "alert", popover: "manual", mounted: (stack) => stack.showPopover() },
+      h("div.notice.card.warning", {}, icon("user"), h("p.grow", {}, t("session.userChanged")), button(t("action.close"), close, { look: "quiet", icon: "close", bare: true })),
+    );
+  }
 
   #attach() {
     const base = new URL(this.getAttribute("base-url") || new URL("../../..", import.meta.url), document.baseURI);
@@ -148,10 +167,12 @@ export class CenterElement extends HTMLElement {
     const inHash = this.getAttribute("routing") === "hash";
     const settings = `${base} ${this.language()} ${inHash}`;
     if (!this.isConnected || settings === this.#attached?.settings) return;
-    this.#detach();
     const life = new AbortController();
+    // The old connection is let go only now, so that the new one takes over its credentials.
     const connection = Connection.hold(base, this.language(), life.signal);
+    this.#detach();
     this.#attached = { connection, life, settings };
+    styles.addEventListener("change", this.update, { signal: life.signal });
     if (inHash) this.router.followHash(life.signal);
     connection.addEventListener("state", () => this.#followUser(connection), { signal: life.signal });
     connection.use(this.#credentials);
@@ -168,13 +189,23 @@ export class CenterElement extends HTMLElement {
   #followUser(connection) {
     this.update();
     const user = identity(connection.user);
-    if (user === (this.#signedIn?.user ?? "")) return;
+    if (user && user === this.#signedIn?.user) return;
     this.#signedIn?.life.abort();
     this.#signedIn = undefined;
     if (!user) {
+      this.#announcesUserChange = false;
+      // On the center's own origin, a page that has no cookie may be about to give a token.
+      const refused = connection.session && (this.#lastUser || connection.hasCredentials);
+      if (!refused || this.#toldSignedOut) return;
+      this.#toldSignedOut = true;
       this.#emit("task-signed-out", {});
       return;
     }
+    // What one user had open must not carry on as another.
+    if (this.#lastUser && this.#lastUser !== user) this.router.go({ ...noOverlay, cursor: "" }, { replace: true });
+    this.#lastUser = user;
+    this.#toldSignedOut = false;
+    this.#announcesUserChange = connection.takeUserChange();
     /** @param {string} selector */
     const focus = (selector) => {
       this.#focusNext = selector;

@@ -3,14 +3,14 @@
 const names = /** @type {const} */ ([
   "q", "kind", "service", "from", "to", "scope", "cursor", // the list
   "task", "section", // the detail panel
-  "new", "definition", "corrects", // the launch dialog
+  "new", "definition", "corrects", "launched", // the launch dialog
   "sign_in_error",
 ]);
 
 /** @typedef {Record<typeof names[number] | "page", string>} Route An absent part is empty. */
 
 /** Closes whatever is open over the list. */
-export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "" };
+export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "", launched: "" };
 
 /** @param {string} text Such as "#/finished?task=…". */
 export function parseRoute(text) {

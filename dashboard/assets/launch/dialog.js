@@ -57,7 +57,8 @@ export class LaunchDialog {
     this.#launcher = new Launcher(ui.connection);
     this.#launch = new Remote(ui);
     this.#earlier = new Remote(ui);
-    const { corrects } = ui.router.route;
+    const { corrects, launched } = ui.router.route;
+    if (launched) this.#resume(launched);
     if (corrects) this.#earlier.load(() => ui.client.json(apiPath("tasks", corrects)));
     ui.focus("dialog h2");
   }
@@ -129,6 +130,7 @@ export class LaunchDialog {
    * @returns {Step}
    */
   #formStep(definition, canGoBack) {
+    if (this.#ui.router.route.launched && this.#launch.loading) return { body: this.#launch.view(() => undefined) };
     const ui = this.#ui;
     const { t, router } = ui;
     const earlier = this.#earlier.value;
@@ -162,8 +164,20 @@ export class LaunchDialog {
     return launched;
   }
 
+  /**
+   * Shows again the task that the dialog had launched before a sign-in or a reload.
+   * @param {string} id
+   */
+  async #resume(id) {
+    const { client, connection, signal } = this.#ui;
+    await this.#launch.load(async () => connection.observe(await client.json(apiPath("tasks", id))));
+    if (!signal.aborted) this.#show(this.#launch.value);
+  }
+
   /** @param {Task | undefined} task Undefined to return to the form. */
   #show(task) {
+    const { router } = this.#ui;
+    if (router.route.new) router.go({ launched: task?.id ?? "" }, { replace: true });
     this.#result = task && new LaunchResult(this.#ui, this.#actions, task, (next) => this.#show(next));
     this.#ui.focus("dialog h2");
   }

@@ -286,6 +286,8 @@ export default {
   "ops.reconciled": "Reconciled.",
   "ops.centerDid": "Events relayed: {events}. Commands published: {commands}.",
   "ops.serviceDid": "leases recovered: {leases}, tasks dispatched again: {tasks}, events published: {events}, tasks expired: {expired}.",
+  "ops.corrected": "Outdated tasks read again: {count}.",
+  "ops.outdated": "Outdated tasks",
   "ops.noAnswer": "no worker answered.",
   "ops.redisDown": "Redis is not answering. Nothing is lost, but no task starts and workers cannot be seen.",
   "ops.eventLag": "Events waiting to be projected: {count}",

@@ -286,6 +286,8 @@ export default {
   "ops.reconciled": "Conciliado.",
   "ops.centerDid": "Eventos retransmitidos: {events}. Órdenes publicadas: {commands}.",
   "ops.serviceDid": "concesiones recuperadas: {leases}, tareas reenviadas: {tasks}, eventos publicados: {events}, tareas caducadas: {expired}.",
+  "ops.corrected": "Tareas desactualizadas que se volvieron a leer: {count}.",
+  "ops.outdated": "Tareas desactualizadas",
   "ops.noAnswer": "ningún ejecutor respondió.",
   "ops.redisDown": "Redis no responde. No se pierde nada, pero no arranca ninguna tarea y no se ven los ejecutores.",
   "ops.eventLag": "Eventos pendientes de proyectar: {count}",

@@ -86,7 +86,8 @@ export class Operations {
       h("p", {}, h("strong", {}, t("ops.reconciled")), " ", t("ops.centerDid", { events, commands })),
       services.map((swept) => {
         const did = { leases: swept.leases_recovered, tasks: swept.tasks_redispatched, events: swept.events_published, expired: swept.tasks_expired };
-        return h("p", {}, h("strong", {}, swept.service), " — ", swept.answered ? t("ops.serviceDid", did) : t("ops.noAnswer"));
+        const corrected = swept.tasks_corrected > 0 && ` ${t("ops.corrected", { count: swept.tasks_corrected })}`;
+        return h("p", {}, h("strong", {}, swept.service), " — ", swept.answered ? t("ops.serviceDid", did) : t("ops.noAnswer"), corrected);
       }),
     );
   }
@@ -113,6 +114,7 @@ export class Operations {
         [t("ops.oldestEvent"), oldest ? locale.duration(oldest) : "—"],
         [t("ops.streamLag"), count(health.stream_lag)],
         [t("ops.unanswered"), count(health.unanswered_commands)],
+        [t("ops.outdated"), count(health.outdated), health.outdated > 0 && "danger"],
         [t("dead.title"), count(health.dead_letters), health.dead_letters > 0 && "danger"],
       ]),
       workers.length === 0

@@ -112,7 +112,7 @@ export class Tray {
   #noticeStack() {
     const { connection } = this.#ui;
     const tasks = this.#ended
-      .filter((task) => this.#notices.has(task.id) && !connection.acknowledged.has(task.id) && !isActive(connection.latest(task)))
+      .filter((task) => this.#notices.has(task.id) && connection.needsNotice(task.id) && !isActive(connection.latest(task)))
       .slice(0, NOTICES);
     // A live region announces only what is added after it is in the page.
     return h("div.notices", { role: "status", popover: "manual", mounted: (stack) => stack.showPopover() }, tasks.map((task) => this.#notice(task)));
