@@ -51,125 +51,32 @@ linters:
     # mode an import passes unless its longest match is under deny.
     depguard:
       rules:
-        seam:
-          list-mode: lax
-          files: ["${base-path}/internal/seam/**", "!$test"]
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/, desc: imports point down the layout }
         tasks:
           list-mode: lax
-          files: ["${base-path}/tasks/**", "!$test"]
+          files: ["${base-path}/{tasks,db,internal/seam}/**", "!$test"]
           allow:
             - github.com/taskcenter-go/taskcenter/internal/seam
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/, desc: imports point down the layout }
-            - { pkg: github.com/redis, desc: owners write against no queue or HTTP type }
-            - { pkg: github.com/hibiken, desc: owners write against no queue or HTTP type }
-            - { pkg: github.com/gofiber, desc: owners write against no queue or HTTP type }
-        db:
-          list-mode: lax
-          files: ["${base-path}/db/**", "!$test"]
-          allow:
             - github.com/taskcenter-go/taskcenter/tasks
           deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/, desc: imports point down the layout }
-        foundations:
+            - { pkg: github.com/taskcenter-go/taskcenter/, desc: every package may import these }
+        shared:
           list-mode: lax
-          files: ["${base-path}/internal/{sheet,followup,bus,blob,wire,settings,loop,params,pgfast,token,child}/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{owner,center,test}/**", "!$test"]
           deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/worker, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/engine, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/runstore, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/centerstore, desc: imports point down the layout }
-        stores:
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/owner, desc: shared packages know neither side }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/center, desc: shared packages know neither side }
+        owner:
           list-mode: lax
-          files: ["${base-path}/internal/{runstore,centerstore}/**", "!$test"]
+          files: ["${base-path}/{worker,internal/owner}/**", "!$test"]
           deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/worker, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/engine, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/runstore, desc: neither store knows the other }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/centerstore, desc: neither store knows the other }
-        engine:
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/center, desc: the two sides talk only through Redis }
+            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: owners link no HTTP framework or UI }
+        center:
           list-mode: lax
-          files: ["${base-path}/internal/engine/**", "!$test"]
+          files: ["${base-path}/internal/center/**", "!$test"]
           deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/worker, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/projector, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/control, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/catalog, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/courier, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/live, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/janitor, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/auth, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/gate, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/resync, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/devstack, desc: imports point down the layout }
-            - { pkg: github.com/redis, desc: the engine knows only Postgres and files }
-            - { pkg: github.com/hibiken, desc: the engine knows only Postgres and files }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/bus, desc: the engine knows only Postgres and files }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/centerstore, desc: owners never touch schema center }
-        services:
-          list-mode: lax
-          files: ["${base-path}/internal/{projector,catalog,courier,live,janitor,auth,gate,resync,control,devstack}/**", "!$test"]
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/worker, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-        worker:
-          list-mode: lax
-          files: ["${base-path}/worker/**", "!$test"]
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/dashboard, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-        owner-side:
-          list-mode: lax
-          files: ["${base-path}/{worker,internal/control,internal/engine}/**", "!$test"]
-          deny:
-            - { pkg: github.com/gofiber, desc: owners link no HTTP framework or UI }
-            - { pkg: github.com/valyala/fasthttp, desc: owners link no HTTP framework or UI }
-            - { pkg: github.com/hibiken/asynqmon, desc: owners link no HTTP framework or UI }
-        dashboard:
-          list-mode: lax
-          files: ["${base-path}/dashboard/**", "!$test"]
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/api, desc: imports point down the layout }
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
-        api:
-          list-mode: lax
-          files: ["${base-path}/api/**", "!$test"]
-          deny:
-            - { pkg: github.com/taskcenter-go/taskcenter/examples, desc: imports point down the layout }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/owner, desc: the two sides talk only through Redis }
+            - { pkg: github.com/taskcenter-go/taskcenter/worker, desc: the two sides talk only through Redis }
         examples:
           list-mode: lax
           files: ["${base-path}/examples/**", "!$test"]
@@ -177,10 +84,10 @@ linters:
             - { pkg: github.com/taskcenter-go/taskcenter/internal, desc: an example uses only what any owner can }
         shipped:
           list-mode: lax
-          files: ["$all", "!${base-path}/{internal/testenv,internal/chaos,internal/bench,worker/taskstest}/**", "!${base-path}/internal/*test/**", "!$test"]
+          files: ["$all", "!${base-path}/{internal/test,worker/taskstest}/**", "!${base-path}/internal/**/*test/**", "!$test"]
           deny:
             - { pkg: testing, desc: only tests may import this }
-            - { pkg: github.com/taskcenter-go/taskcenter/internal/testenv, desc: only tests may import this }
+            - { pkg: github.com/taskcenter-go/taskcenter/internal/test/, desc: only tests may import this }
             - { pkg: github.com/taskcenter-go/taskcenter/worker/taskstest, desc: only tests may import this }
             - { pkg: net/http/httptest, desc: only tests may import this }
             - { pkg: github.com/johannesboyne/gofakes3, desc: only tests may import this }

@@ -23,7 +23,7 @@ build: ## Build bin/taskcenter and bin/budget
 
 lint: $(UI_PACKAGES) ## Run the linters and type checks
 	scripts/golangci-lint.sh run ./...
-	cd internal/bench && ../../scripts/golangci-lint.sh run ./...
+	cd internal/test/bench && ../../../scripts/golangci-lint.sh run ./...
 	$(if $(UI),cd $(UI) && npm run lint)
 
 promises: ## Check the Go and REST APIs against the released baseline
@@ -31,11 +31,11 @@ promises: ## Check the Go and REST APIs against the released baseline
 
 bench: ## Run the benchmarks; BENCH passes arguments
 	@scripts/install.sh go postgres redis chromium
-	@go run -C internal/bench . $(BENCH)
+	@go run -C internal/test/bench . $(BENCH)
 
 chaos: ## Run the long fault test
 	@scripts/install.sh go postgres redis minio-if-possible
-	TASKS_CHAOS=1 go test ./internal/chaos -run TestLong -count=1 -timeout 2h -v
+	TASKS_CHAOS=1 go test ./internal/test/chaos -run TestLong -count=1 -timeout 2h -v
 
 dist: ## Build release archives and checksums in dist/
 	@scripts/install.sh go

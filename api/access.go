@@ -7,8 +7,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/auth"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/auth"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -37,7 +37,7 @@ const (
 func (s *Server) admit(r *request, access access) (err error) {
 	if ticket := r.Query("ticket"); access == linkHolders && ticket != "" {
 		r.pass, err = s.store.Pass(r.ctx, strings.TrimPrefix(r.Path(), s.config.PathPrefix), ticket)
-		if errors.Is(err, centerstore.ErrNotFound) {
+		if errors.Is(err, store.ErrNotFound) {
 			return errLinkExpired
 		}
 	} else {
@@ -46,7 +46,7 @@ func (s *Server) admit(r *request, access access) (err error) {
 	if err != nil {
 		return err
 	}
-	r.userKey = centerstore.UserKey(r.actor())
+	r.userKey = store.UserKey(r.actor())
 	switch {
 	case !s.rates.Allow(r.userKey):
 		return errTooManyRequests
@@ -59,31 +59,31 @@ func (s *Server) admit(r *request, access access) (err error) {
 // checkUser refuses a request that names a user other than the one its credential
 // is for: a cookie or a host page's token can change under an open page.
 func checkUser(r *request, actor tasks.Actor) error {
-	if named := r.Query(userParameter); named != "" && named != centerstore.UserKey(actor) {
+	if named := r.Query(userParameter); named != "" && named != store.UserKey(actor) {
 		return errUserChanged
 	}
 	return nil
 }
 
 // identify reads the bearer token or, with no Authorization header, the cookie.
-func (s *Server) identify(r *request) (centerstore.Pass, error) {
+func (s *Server) identify(r *request) (store.Pass, error) {
 	if header := r.Get(fiber.HeaderAuthorization); header != "" {
 		scheme, token, _ := strings.Cut(header, " ")
 		if !strings.EqualFold(scheme, "Bearer") {
-			return centerstore.Pass{}, errSignedOut
+			return store.Pass{}, errSignedOut
 		}
 		return s.verify(r, strings.TrimSpace(token))
 	}
 	secret := r.Cookies(sessionCookie)
 	if secret == "" {
-		return centerstore.Pass{}, errSignedOut
+		return store.Pass{}, errSignedOut
 	}
 	if err := checkSameOrigin(r); err != nil {
-		return centerstore.Pass{}, err
+		return store.Pass{}, err
 	}
 	r.sessionSecret = secret
 	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
-	if errors.Is(err, centerstore.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		err = errSignedOut
 	}
 	return pass, err
@@ -98,12 +98,12 @@ func checkSameOrigin(r *request) error {
 	return nil
 }
 
-func (s *Server) verify(r *request, token string) (centerstore.Pass, error) {
+func (s *Server) verify(r *request, token string) (store.Pass, error) {
 	actor, expiry, err := s.verifier.Verify(r.ctx, token)
 	claim, badClaim := errors.AsType[*auth.ClaimError](err)
 	switch {
 	case err == nil:
-		return centerstore.Pass{Actor: actor, ExpiresAt: expiry}, nil
+		return store.Pass{Actor: actor, ExpiresAt: expiry}, nil
 	case badClaim:
 		err = errTokenClaim.with(claim.Claim)
 	case errors.Is(err, auth.ErrExpired):
@@ -115,14 +115,14 @@ func (s *Server) verify(r *request, token string) (centerstore.Pass, error) {
 	case errors.Is(err, auth.ErrInvalid):
 		err = errTokenInvalid
 	}
-	return centerstore.Pass{}, err
+	return store.Pass{}, err
 }
 
 // scope is whose tasks a list, a summary or a stream is about.
-func (r *request) scope() (centerstore.Scope, error) {
+func (r *request) scope() (store.Scope, error) {
 	choice := r.Query("scope", "all")
 	if choice != "all" && choice != "own" {
-		return centerstore.Scope{}, errParameter.with("scope", "all, own")
+		return store.Scope{}, errParameter.with("scope", "all, own")
 	}
-	return centerstore.Scope{Actor: r.actor(), Tenant: choice == "all" && r.actor().HasRole(tasks.RoleAdmin)}, nil
+	return store.Scope{Actor: r.actor(), Tenant: choice == "all" && r.actor().HasRole(tasks.RoleAdmin)}, nil
 }

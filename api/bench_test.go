@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -31,7 +31,7 @@ func (c *center) seed(model tasks.Task, count int, users []tasks.Actor) {
 			created_at - ($2 - i) * interval '1 second', finished_at, service, definition, kind,
 			CASE abs(hashint4(i)) % 100 WHEN 0 THEN 'RUNNING' WHEN 1 THEN 'FAILED' WHEN 2 THEN 'FAILED' WHEN 3 THEN 'CANCELLED' ELSE status END,
 			search, state
-		FROM (SELECT * FROM center.tasks WHERE id = $1) model, generate_series(1, $2) i`, model.ID, count, each(users, centerstore.UserKey))
+		FROM (SELECT * FROM center.tasks WHERE id = $1) model, generate_series(1, $2) i`, model.ID, count, each(users, store.UserKey))
 	must(c.t, err)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -53,7 +53,7 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 func (s *Server) command(name tasks.Command) taskHandler {
-	return func(r *request, task *centerstore.Task) error {
+	return func(r *request, task *store.Task) error {
 		command := wire.Command{ID: newID(), TaskID: task.ID, Command: name, By: r.actor(), RequestedAt: now()}
 		if refusal := s.refusalOf(r, task, name); refusal != nil {
 			if err := s.store.Refuse(r.ctx, command, refusal); err != nil {
@@ -62,14 +62,14 @@ func (s *Server) command(name tasks.Command) taskHandler {
 			return refusalProblem(refusal, http.StatusConflict)
 		}
 		id, err := s.store.Ask(r.ctx, command)
-		if errors.Is(err, centerstore.ErrTooManyCommands) {
+		if errors.Is(err, store.ErrTooManyCommands) {
 			return errTooManyCommands
 		}
 		if err != nil {
 			return or(err, errNoTask)
 		}
 		s.courier.Wake()
-		s.hub.Announce(r.ctx, centerstore.ChangeOf(&task.Task))
+		s.hub.Announce(r.ctx, store.ChangeOf(&task.Task))
 
 		task.Asked = name
 		outcome := outcome{task: task}
@@ -86,7 +86,7 @@ func (s *Server) command(name tasks.Command) taskHandler {
 
 // refusalOf is the center's own "no". The projection may be a moment behind, so
 // the owner decides, unless the task is over for good or no worker could answer.
-func (s *Server) refusalOf(r *request, task *centerstore.Task, name tasks.Command) *tasks.Refusal {
+func (s *Server) refusalOf(r *request, task *store.Task, name tasks.Command) *tasks.Refusal {
 	if successor := task.Family.Successor(&task.Task); successor != nil && name == tasks.CommandRetry && !task.Final() && !task.Options.DryRun {
 		return followup.Superseded(successor, r.actor())
 	}
@@ -106,8 +106,8 @@ func (s *Server) refusalOf(r *request, task *centerstore.Task, name tasks.Comman
 
 // outcome is the last that is known of a command and its task.
 type outcome struct {
-	task    *centerstore.Task
-	command centerstore.Command
+	task    *store.Task
+	command store.Command
 }
 
 func (o *outcome) answered() bool { return o.command.AnsweredAt != nil }
@@ -131,15 +131,15 @@ func (s *Server) awaitOutcome(r *request, commandID string, into *outcome, enoug
 	}
 }
 
-func (s *Server) listCommands(r *request, task *centerstore.Task) error {
+func (s *Server) listCommands(r *request, task *store.Task) error {
 	locale := r.locale()
-	return pager[centerstore.Command, centerstore.Mark]{
+	return pager[store.Command, store.Mark]{
 		size: detailPage,
-		fetch: func(after *centerstore.Mark, limit int) ([]centerstore.Command, error) {
+		fetch: func(after *store.Mark, limit int) ([]store.Command, error) {
 			return s.store.Commands(r.ctx, task.ID, after, limit)
 		},
-		place: func(c centerstore.Command) centerstore.Mark { return centerstore.Mark{At: c.RequestedAt, ID: c.ID} },
-		view: func(c centerstore.Command) any {
+		place: func(c store.Command) store.Mark { return store.Mark{At: c.RequestedAt, ID: c.ID} },
+		view: func(c store.Command) any {
 			view := commandView{ID: c.ID, Command: c.Command, By: userView{c.ByID, c.ByName}, RequestedAt: c.RequestedAt.UTC(), Outcome: "pending"}
 			if c.AnsweredAt != nil {
 				view.AnsweredAt, view.Outcome = new(c.AnsweredAt.UTC()), "applied"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/auth"
+	"github.com/taskcenter-go/taskcenter/internal/center/auth"
 	"github.com/taskcenter-go/taskcenter/internal/settings"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )

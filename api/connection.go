@@ -10,7 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
 
-	"github.com/taskcenter-go/taskcenter/internal/gate"
+	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 )
 
 // withheldLength is the header in which skipOversizedBody leaves a body's length.
@@ -19,8 +19,8 @@ const withheldLength = "Taskcenter-Withheld-Length"
 // bodyRead marks, in a request's locals, that its body was read to the end.
 type bodyRead struct{}
 
-func connOf(c *fiber.Ctx) *gate.Conn {
-	conn, _ := c.Context().Conn().(*gate.Conn) // Serve accepts no other kind
+func connOf(c *fiber.Ctx) *limits.Conn {
+	conn, _ := c.Context().Conn().(*limits.Conn) // Serve accepts no other kind
 	return conn
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/taskcenter-go/taskcenter/internal/catalog"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
-	"github.com/taskcenter-go/taskcenter/internal/control"
-	"github.com/taskcenter-go/taskcenter/internal/resync"
+	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/center/resync"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -61,7 +61,7 @@ func (s *Server) reconcile(r *request) error {
 	if _, known := snapshot.Services[only]; only != "" && !known {
 		return errNoService.with(only)
 	}
-	relayed, err := control.RelayFor(r.ctx, s.pool, s.bus)
+	relayed, err := dispatch.RelayFor(r.ctx, s.pool, s.bus)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func viewHealth(health catalog.ServiceHealth) serviceHealthView {
 			return workerView{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
 		}),
 	}
-	for _, status := range centerstore.Statuses {
+	for _, status := range store.Statuses {
 		view.Tasks[status] = health.Tasks[status]
 	}
 	if owner := health.Owner; owner != nil {

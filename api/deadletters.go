@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 type deadLetterView struct {
@@ -19,13 +19,13 @@ type deadLetterView struct {
 }
 
 func (s *Server) listDeadLetters(r *request) error {
-	return pager[centerstore.FailedEvent, centerstore.Mark]{
+	return pager[store.FailedEvent, store.Mark]{
 		size: detailPage,
-		fetch: func(before *centerstore.Mark, limit int) ([]centerstore.FailedEvent, error) {
+		fetch: func(before *store.Mark, limit int) ([]store.FailedEvent, error) {
 			return s.store.DeadLetters(r.ctx, r.Query("service"), before, limit)
 		},
-		place: func(e centerstore.FailedEvent) centerstore.Mark { return centerstore.Mark{At: e.CreatedAt, ID: e.ID} },
-		view: func(e centerstore.FailedEvent) any {
+		place: func(e store.FailedEvent) store.Mark { return store.Mark{At: e.CreatedAt, ID: e.ID} },
+		view: func(e store.FailedEvent) any {
 			return deadLetterView{
 				ID: e.ID, Service: e.Service, Key: e.Key, Error: e.Error, Attempts: e.Attempts,
 				Payload: string(e.Payload), Size: e.Size, CreatedAt: e.CreatedAt.UTC(),

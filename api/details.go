@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -70,27 +70,27 @@ func causes(e tasks.RowError) []tasks.RowError {
 	return append([]tasks.RowError{e}, others...)
 }
 
-type detailSource[T any] func(ctx context.Context, taskID string, after centerstore.Place, limit int) ([]centerstore.Detail[T], error)
+type detailSource[T any] func(ctx context.Context, taskID string, after store.Place, limit int) ([]store.Detail[T], error)
 
 func sendDetails[T any](r *request, taskID string, source detailSource[T], view func(T) any) error {
-	return pager[centerstore.Detail[T], centerstore.Place]{
+	return pager[store.Detail[T], store.Place]{
 		size: detailPage,
-		fetch: func(after *centerstore.Place, limit int) ([]centerstore.Detail[T], error) {
-			return source(r.ctx, taskID, *cmp.Or(after, &centerstore.Place{}), limit)
+		fetch: func(after *store.Place, limit int) ([]store.Detail[T], error) {
+			return source(r.ctx, taskID, *cmp.Or(after, &store.Place{}), limit)
 		},
-		place: func(detail centerstore.Detail[T]) centerstore.Place { return detail.Place },
-		view:  func(detail centerstore.Detail[T]) any { return view(detail.Body) },
+		place: func(detail store.Detail[T]) store.Place { return detail.Place },
+		view:  func(detail store.Detail[T]) any { return view(detail.Body) },
 	}.send(r)
 }
 
-func (s *Server) listLogs(r *request, task *centerstore.Task) error {
+func (s *Server) listLogs(r *request, task *store.Task) error {
 	locale := r.locale()
 	return sendDetails(r, task.ID, s.store.Logs, func(line wire.LogLine) any {
 		return logView{At: line.At.UTC(), Level: line.Level, Message: line.Message.In(locale), Status: line.Status, Stage: line.Stage}
 	})
 }
 
-func (s *Server) listBatches(r *request, task *centerstore.Task) error {
+func (s *Server) listBatches(r *request, task *store.Task) error {
 	return sendDetails(r, task.ID, s.store.Batches, func(batch wire.Batch) any {
 		batch.At = batch.At.UTC()
 		return batchView(batch)
@@ -98,12 +98,12 @@ func (s *Server) listBatches(r *request, task *centerstore.Task) error {
 }
 
 // listErrors filters here, since a task lists few enough errors to read them all.
-func (s *Server) listErrors(r *request, task *centerstore.Task) error {
-	type detail = centerstore.Detail[tasks.RowError]
+func (s *Server) listErrors(r *request, task *store.Task) error {
+	type detail = store.Detail[tasks.RowError]
 	differs := func(parameter, value string) bool {
 		return r.Context().QueryArgs().Has(parameter) && r.Query(parameter) != value
 	}
-	matching := func(ctx context.Context, taskID string, after centerstore.Place, _ int) ([]detail, error) {
+	matching := func(ctx context.Context, taskID string, after store.Place, _ int) ([]detail, error) {
 		all, err := s.store.Errors(ctx, taskID)
 		return slices.DeleteFunc(all, func(e detail) bool {
 			return slices.Compare(e.Place[:], after[:]) <= 0 || !slices.ContainsFunc(causes(e.Body), func(cause tasks.RowError) bool {
@@ -115,7 +115,7 @@ func (s *Server) listErrors(r *request, task *centerstore.Task) error {
 	return sendDetails(r, task.ID, matching, func(e tasks.RowError) any { return viewer.rowError(e) })
 }
 
-func (s *Server) listReasons(r *request, task *centerstore.Task) error {
+func (s *Server) listReasons(r *request, task *store.Task) error {
 	all, err := s.store.Errors(r.ctx, task.ID)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -39,7 +39,7 @@ const (
 	sourceFile taskFile = "source"
 )
 
-func (f taskFile) of(task *centerstore.Task) (*tasks.FileInfo, error) {
+func (f taskFile) of(task *store.Task) (*tasks.FileInfo, error) {
 	file := task.ResultFile
 	if f == sourceFile {
 		file = task.Source
@@ -61,13 +61,13 @@ func (r *request) attach(name string) {
 }
 
 func (s *Server) download(which taskFile) taskHandler {
-	return func(r *request, task *centerstore.Task) error {
+	return func(r *request, task *store.Task) error {
 		file, err := which.of(task)
 		if err != nil {
 			return err
 		}
 		// A retry writes a new result under the same key.
-		etag := `"` + centerstore.KeyOf(file.Key, fmt.Sprint(file.Size, task.FinishedAt.UnixMicro())) + `"`
+		etag := `"` + store.KeyOf(file.Key, fmt.Sprint(file.Size, task.FinishedAt.UnixMicro())) + `"`
 		offset, length, partial, err := r.byteRange(file.Size, etag)
 		if err != nil {
 			return err
@@ -124,12 +124,12 @@ func (r releasingReader) Close() error {
 
 // link lets a page that holds only a bearer token hand a download to the browser.
 func (s *Server) link(which taskFile) taskHandler {
-	return func(r *request, task *centerstore.Task) error {
+	return func(r *request, task *store.Task) error {
 		if _, err := which.of(task); err != nil {
 			return err
 		}
 		target := apiRoot + "/tasks/" + task.ID + "/" + string(which)
-		pass := centerstore.Pass{Actor: r.actor(), ExpiresAt: now().Add(min(linkLifetime, time.Until(r.pass.ExpiresAt)))}
+		pass := store.Pass{Actor: r.actor(), ExpiresAt: now().Add(min(linkLifetime, time.Until(r.pass.ExpiresAt)))}
 		ticket, err := s.store.IssuePass(r.ctx, target, pass)
 		if err != nil {
 			return err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
-	"github.com/taskcenter-go/taskcenter/internal/live"
+	"github.com/taskcenter-go/taskcenter/internal/center/live"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 )
 
@@ -49,7 +49,7 @@ func (s *Server) streamEvents(r *request) error {
 		defer release()
 		if secret != "" {
 			var unwatch func()
-			feed.mayBeSignedOut, unwatch = s.hub.Watch(centerstore.KeyOf(secret))
+			feed.mayBeSignedOut, unwatch = s.hub.Watch(store.KeyOf(secret))
 			defer unwatch()
 			feed.mayBeSignedOut.Raise() // the session may have ended before the watch began
 			feed.checkSession = func() error {
@@ -71,7 +71,7 @@ func (s *Server) streamEvents(r *request) error {
 // eventFeed is what a stream keeps of its request.
 type eventFeed struct {
 	viewer         viewer
-	scope          centerstore.Scope
+	scope          store.Scope
 	expiresAt      time.Time
 	gone, draining <-chan struct{}
 	// These two are nil for a bearer token, which cannot be revoked.
@@ -93,7 +93,7 @@ func (f eventFeed) run(w *bufio.Writer, stream *live.Stream) {
 		case <-f.mayBeSignedOut:
 			if err := f.checkSession(); err != nil {
 				// After an outage the client connects again, and is checked then.
-				if errors.Is(err, centerstore.ErrNotFound) {
+				if errors.Is(err, store.ErrNotFound) {
 					writeEvent(w, "expired", struct{}{})
 				}
 				return

@@ -5,14 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 const idempotencyHeader = "Idempotency-Key"
 
 // keys digests a request's idempotency key within its scope, and the request
 // itself but for its upload. Both are empty where it has no key.
-func (l *launchRequest) keys(r *request) (key, request centerstore.Key, err error) {
+func (l *launchRequest) keys(r *request) (key, request store.Key, err error) {
 	given := r.Get(idempotencyHeader)
 	if given == "" {
 		return "", "", nil
@@ -30,24 +30,24 @@ func (l *launchRequest) keys(r *request) (key, request centerstore.Key, err erro
 		}
 	}
 	canonical, err := json.Marshal([]any{l.Definition, params, l.Subject, l.Options, l.Link, l.UploadID != ""})
-	return centerstore.KeyOf(l.Service, r.userKey, given), centerstore.KeyOf(string(canonical)), err
+	return store.KeyOf(l.Service, r.userKey, given), store.KeyOf(string(canonical)), err
 }
 
 // repeated returns the task that an earlier request launched under the same key,
 // and nil where there is none.
-func (s *Server) repeated(r *request, asked *launchRequest, launch *centerstore.Launch) (*centerstore.Task, error) {
+func (s *Server) repeated(r *request, asked *launchRequest, launch *store.Launch) (*store.Task, error) {
 	if launch.IdempotencyKey == "" {
 		return nil, nil
 	}
 	first, request, err := s.store.Keyed(r.ctx, launch.IdempotencyKey, s.config.IdempotencyWindow)
 	switch {
-	case errors.Is(err, centerstore.ErrNotFound):
+	case errors.Is(err, store.ErrNotFound):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case request != launch.RequestKey:
 		return nil, errKeyReused
-	case asked.UploadID == "" || (first.Source != nil && first.Source.Key == centerstore.UploadKey(asked.UploadID)):
+	case asked.UploadID == "" || (first.Source != nil && first.Source.Key == store.UploadKey(asked.UploadID)):
 		return first, nil
 	}
 	// A script that is run again uploads its file again.

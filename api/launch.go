@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
@@ -48,7 +48,7 @@ func (s *Server) launch(r *request) error {
 	if err != nil {
 		return err
 	}
-	launch := centerstore.Launch{Awaited: 2*s.config.AnswerWait + requestTimeout, MaxUnfinished: s.config.MaxUnfinishedTasks}
+	launch := store.Launch{Awaited: 2*s.config.AnswerWait + requestTimeout, MaxUnfinished: s.config.MaxUnfinishedTasks}
 	if launch.IdempotencyKey, launch.RequestKey, err = asked.keys(r); err != nil {
 		return err
 	}
@@ -61,20 +61,20 @@ func (s *Server) launch(r *request) error {
 		}
 		err := s.storeLaunch(r, &asked, earlier, &launch)
 		switch {
-		case errors.Is(err, centerstore.ErrKeyTaken):
+		case errors.Is(err, store.ErrKeyTaken):
 			continue // a twin request got there first
-		case errors.Is(err, centerstore.ErrTooManyTasks):
+		case errors.Is(err, store.ErrTooManyTasks):
 			return errTooManyTasks.with(s.config.MaxUnfinishedTasks)
-		case errors.Is(err, centerstore.ErrUploadGone):
+		case errors.Is(err, store.ErrUploadGone):
 			return errUploadGone
 		case err != nil:
 			return err
 		}
-		return s.answerLaunch(r, &centerstore.Task{Task: *launch.Task, Version: 1, Listing: centerstore.Listed}, false)
+		return s.answerLaunch(r, &store.Task{Task: *launch.Task, Version: 1, Listing: store.Listed}, false)
 	}
 }
 
-func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *centerstore.Task, launch *centerstore.Launch) error {
+func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *store.Task, launch *store.Launch) error {
 	definition, err := s.launchable(r, asked.Service, asked.Definition)
 	if err != nil {
 		return err
@@ -111,9 +111,9 @@ func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *centerst
 	}
 	span.SetAttributes(attribute.String("task.id", task.ID))
 	s.courier.Wake()
-	changes := []centerstore.Change{centerstore.ChangeOf(task)}
+	changes := []store.Change{store.ChangeOf(task)}
 	if earlier != nil {
-		changes = append(changes, centerstore.ChangeOf(&earlier.Task))
+		changes = append(changes, store.ChangeOf(&earlier.Task))
 	}
 	s.hub.Announce(r.ctx, changes...)
 	return nil
@@ -145,7 +145,7 @@ func isPlainText(text string) bool {
 }
 
 // answerLaunch waits for the owner's answer and, for small work, for its end.
-func (s *Server) answerLaunch(r *request, task *centerstore.Task, repeat bool) error {
+func (s *Server) answerLaunch(r *request, task *store.Task, repeat bool) error {
 	// The owner fills in defaults, which are not the user's choice.
 	chosen := task.Task
 	outcome := outcome{task: task}
@@ -159,7 +159,7 @@ func (s *Server) answerLaunch(r *request, task *centerstore.Task, repeat bool) e
 		}
 	}
 	task = outcome.task
-	if task.Listing == centerstore.Withdrawn {
+	if task.Listing == store.Withdrawn {
 		return refusalProblem(outcome.command.Refusal, http.StatusUnprocessableEntity)
 	}
 	if !repeat {

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -15,7 +15,7 @@ import (
 
 // linkedTask returns the task that a launch follows, if any, and gives the launch
 // its service and definition.
-func (s *Server) linkedTask(r *request, asked *launchRequest) (*centerstore.Task, error) {
+func (s *Server) linkedTask(r *request, asked *launchRequest) (*store.Task, error) {
 	if asked.Link == nil {
 		return nil, nil
 	}
@@ -62,7 +62,7 @@ func saysDryRun(body []byte) bool {
 }
 
 // inherit fills a linked task in from the one that it follows.
-func inherit(task *tasks.Task, earlier *centerstore.Task, definition *wire.Definition) error {
+func inherit(task *tasks.Task, earlier *store.Task, definition *wire.Definition) error {
 	if _, refusal := earlier.Family.Check(&earlier.Task, task.Link.Kind, definition, task.Actor); refusal != nil {
 		return refusalProblem(refusal, http.StatusConflict)
 	}
@@ -81,7 +81,7 @@ func inherit(task *tasks.Task, earlier *centerstore.Task, definition *wire.Defin
 
 // followers lists the tasks that link to a task and, if it is another, the one
 // that took over its rows.
-func (v viewer) followers(task *centerstore.Task) []followerView {
+func (v viewer) followers(task *store.Task) []followerView {
 	followers, successor := task.Family.Followers(&task.Task), task.Family.Successor(&task.Task)
 	if successor != nil && !slices.Contains(followers, successor) {
 		followers = append(followers, successor)

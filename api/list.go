@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -25,16 +25,16 @@ func (s *Server) listTasks(r *request) error {
 		return err
 	}
 	viewer := s.viewer(r)
-	return pager[*centerstore.Task, centerstore.Mark]{
+	return pager[*store.Task, store.Mark]{
 		size: taskPage,
-		fetch: func(before *centerstore.Mark, limit int) ([]*centerstore.Task, error) {
+		fetch: func(before *store.Mark, limit int) ([]*store.Task, error) {
 			filter.Before = before
 			return s.store.List(r.ctx, scope, filter, limit)
 		},
-		place: func(task *centerstore.Task) centerstore.Mark {
-			return centerstore.Mark{At: task.CreatedAt, ID: task.ID}
+		place: func(task *store.Task) store.Mark {
+			return store.Mark{At: task.CreatedAt, ID: task.ID}
 		},
-		view: func(task *centerstore.Task) any { return viewer.task(task) },
+		view: func(task *store.Task) any { return viewer.task(task) },
 	}.send(r)
 }
 
@@ -50,8 +50,8 @@ func (s *Server) summary(r *request) error {
 	return r.JSON(summary)
 }
 
-func (r *request) filter() (filter centerstore.Filter, err error) {
-	filter = centerstore.Filter{
+func (r *request) filter() (filter store.Filter, err error) {
+	filter = store.Filter{
 		Kind: tasks.Kind(strings.ToUpper(r.Query("kind"))), Service: r.Query("service"), Definition: r.Query("definition"),
 		Subject: r.Query("subject"), Words: strings.TrimSpace(r.Query("q")),
 	}
@@ -63,8 +63,8 @@ func (r *request) filter() (filter centerstore.Filter, err error) {
 	}
 	for _, names := range r.Context().QueryArgs().PeekMulti("status") {
 		for name := range strings.FieldsFuncSeq(strings.ToUpper(string(names)), func(c rune) bool { return c == ',' || c == ' ' }) {
-			if !slices.Contains(centerstore.Statuses, tasks.Status(name)) {
-				return filter, errParameter.with("status", choices(centerstore.Statuses))
+			if !slices.Contains(store.Statuses, tasks.Status(name)) {
+				return filter, errParameter.with("status", choices(store.Statuses))
 			}
 			filter.Statuses = append(filter.Statuses, tasks.Status(name))
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )

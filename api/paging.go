@@ -5,7 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 // pageSize is how many items a page has by default, and at most.
@@ -39,7 +39,7 @@ func (p pager[T, P]) send(r *request) error {
 		if !unpack(cursor, after) {
 			return badCursor
 		}
-		if mark, ok := any(after).(*centerstore.Mark); ok && !centerstore.IsID(mark.ID) {
+		if mark, ok := any(after).(*store.Mark); ok && !store.IsID(mark.ID) {
 			return badCursor
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -100,7 +100,7 @@ func (s *Server) preview(r *request) error {
 
 // read runs the code that the owner's worker will run, on the same terms.
 func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOptions, rows int) (*sheet.PreviewResult, error) {
-	release, err := s.previews.Wait(ctx, centerstore.UserKey(reading.actor))
+	release, err := s.previews.Wait(ctx, store.UserKey(reading.actor))
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/taskcenter-go/taskcenter/internal/auth"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/auth"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -115,7 +115,7 @@ func (s *Server) respondWithError(r *request, err error) {
 }
 
 func isOutage(err error) bool {
-	return centerstore.IsOutage(err) || errors.Is(err, blob.ErrUnavailable) || errors.Is(err, auth.ErrUnavailable) ||
+	return store.IsOutage(err) || errors.Is(err, blob.ErrUnavailable) || errors.Is(err, auth.ErrUnavailable) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.Canceled)
 }
 
@@ -126,7 +126,7 @@ func (s *Server) logError(r *request, message string, err error) {
 
 // or turns the store's "not found" into a problem that says what was not found.
 func or(err error, missing *problemError) error {
-	if errors.Is(err, centerstore.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		return missing
 	}
 	return err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -38,9 +38,9 @@ func hasReadingOptions(options tasks.FileOptions) bool {
 }
 
 // keys gives the key of the headers in their order, and that of them as a set.
-func (r reading) keys(headers []string) (ordered, unordered centerstore.Key) {
-	key := func(kind string, headers []string) centerstore.Key {
-		return centerstore.KeyOf(append([]string{centerstore.UserKey(r.actor), r.service, r.definition.Name, kind}, headers...)...)
+func (r reading) keys(headers []string) (ordered, unordered store.Key) {
+	key := func(kind string, headers []string) store.Key {
+		return store.KeyOf(append([]string{store.UserKey(r.actor), r.service, r.definition.Name, kind}, headers...)...)
 	}
 	return key("ordered", headers), key("unordered", slices.Sorted(slices.Values(headers)))
 }
@@ -63,7 +63,7 @@ func (s *Server) headersOf(ctx context.Context, reading reading, plain *sheet.Pr
 	if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
 		line = line[:end]
 	}
-	return []string{centerstore.KeyOf(string(line))}, err
+	return []string{store.KeyOf(string(line))}, err
 }
 
 // recall returns the options remembered for a file like this one, or nil.
@@ -77,7 +77,7 @@ func (s *Server) recall(ctx context.Context, reading reading, plain *sheet.Previ
 	}
 	ordered, unordered := reading.keys(headers)
 	options, err := s.store.RememberedOptions(ctx, ordered, unordered)
-	if errors.Is(err, centerstore.ErrNotFound) || (err == nil && !hasReadingOptions(options)) {
+	if errors.Is(err, store.ErrNotFound) || (err == nil && !hasReadingOptions(options)) {
 		return nil, nil
 	}
 	return &options, err
@@ -100,7 +100,7 @@ func (s *Server) rememberOptions(r *request, task *tasks.Task) {
 
 func (s *Server) remember(ctx context.Context, reading reading, options tasks.FileOptions) error {
 	headers, err := s.store.Headers(ctx, reading.file.Key)
-	if errors.Is(err, centerstore.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		if !hasReadingOptions(options) {
 			return nil
 		}

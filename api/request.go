@@ -19,7 +19,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"golang.org/x/text/language"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -37,8 +37,8 @@ type request struct {
 	ctx, unhurried context.Context
 	id             string
 	// pass is who is calling, once that is known, and userKey their key.
-	pass    centerstore.Pass
-	userKey centerstore.Key
+	pass    store.Pass
+	userKey store.Key
 	// sessionSecret is set where the caller is known by the session's cookie.
 	sessionSecret string
 	body          []byte

@@ -10,9 +10,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/taskcenter-go/taskcenter/internal/control"
-	"github.com/taskcenter-go/taskcenter/internal/gate"
+	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 )
 
 const (
@@ -41,12 +41,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		background.Go(func() { run(s.life) })
 	}
 
-	clients := gate.Listen(listener, s.config.ClientTimeout)
+	clients := limits.Listen(listener, s.config.ClientTimeout)
 	server := s.app.Server()
 	server.Handler = s.app.Handler()
 	server.HeaderReceived = s.skipOversizedBody
 	server.ConnState = func(conn net.Conn, state fasthttp.ConnState) {
-		if client, ok := conn.(*gate.Conn); ok && state == fasthttp.StateIdle {
+		if client, ok := conn.(*limits.Conn); ok && state == fasthttp.StateIdle {
 			client.SetBusy(false)
 		}
 	}
@@ -78,7 +78,7 @@ func (s *Server) loops() []func(context.Context) {
 		every("folding the counts of tasks", foldEvery, s.store.FoldTallies),
 		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.janitor.Pass),
 		every("relaying the owners' events", relayEvery, func(ctx context.Context) error {
-			_, err := control.RelayFor(ctx, s.pool, s.bus)
+			_, err := dispatch.RelayFor(ctx, s.pool, s.bus)
 			return err
 		}),
 		func(ctx context.Context) {

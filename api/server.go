@@ -13,17 +13,17 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/taskcenter-go/taskcenter/db"
-	"github.com/taskcenter-go/taskcenter/internal/auth"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/catalog"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
-	"github.com/taskcenter-go/taskcenter/internal/courier"
-	"github.com/taskcenter-go/taskcenter/internal/gate"
-	"github.com/taskcenter-go/taskcenter/internal/janitor"
-	"github.com/taskcenter-go/taskcenter/internal/live"
+	"github.com/taskcenter-go/taskcenter/internal/center/auth"
+	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/center/commands"
+	"github.com/taskcenter-go/taskcenter/internal/center/ingest"
+	"github.com/taskcenter-go/taskcenter/internal/center/janitor"
+	"github.com/taskcenter-go/taskcenter/internal/center/limits"
+	"github.com/taskcenter-go/taskcenter/internal/center/live"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
-	"github.com/taskcenter-go/taskcenter/internal/projector"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -42,7 +42,7 @@ type Server struct {
 	app    *fiber.App
 
 	pool  *pgxpool.Pool
-	store *centerstore.Store
+	store *store.Store
 	bus   *bus.Bus
 	// monitor is asynqmon's own client, so that it cannot use up the bus's.
 	monitor *redis.Client
@@ -54,15 +54,15 @@ type Server struct {
 
 	catalog   *catalog.Catalog
 	hub       *live.Hub
-	courier   *courier.Courier
-	projector *projector.Projector
+	courier   *commands.Courier
+	projector *ingest.Projector
 	janitor   janitor.Janitor
 	metrics   *metrics
 	sweepNow  loop.Signal
 
-	rates             *gate.Rates
-	requests, streams *gate.Slots
-	previews          *gate.Turns
+	rates             *limits.Rates
+	requests, streams *limits.Slots
+	previews          *limits.Turns
 	readiness         singleflight.Group
 
 	// draining is closed when a shutdown begins, and ends streams and waits.
@@ -80,8 +80,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: config, draining: make(chan struct{}), previews: gate.NewTurns(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
-		rates: gate.NewRates(config.MaxRequestsPerSecond), requests: gate.NewSlots(maxRequestsAtOnce), streams: gate.NewSlots(config.MaxStreams),
+		config: config, draining: make(chan struct{}), previews: limits.NewTurns(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
+		rates: limits.NewRates(config.MaxRequestsPerSecond), requests: limits.NewSlots(maxRequestsAtOnce), streams: limits.NewSlots(config.MaxStreams),
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.connect(ctx); err != nil {
@@ -97,12 +97,12 @@ func New(ctx context.Context, config Config) (*Server, error) {
 			Scopes: config.OIDCScopes, Claims: config.claims(),
 		}
 	}
-	s.catalog, s.hub, s.courier = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), courier.New(s.store, s.bus)
+	s.catalog, s.hub, s.courier = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), commands.New(s.store, s.bus)
 	s.store.MainParameter = func(task *tasks.Task) tasks.Text {
 		return mainParameter(task, s.catalog.Current().Definition(task.Service, task.Definition))
 	}
 	s.metrics = newMetrics(s.catalog)
-	s.projector = projector.New(projector.Config{
+	s.projector = ingest.New(ingest.Config{
 		Store: s.store, Bus: s.bus, Announce: s.hub.Announce, Logger: config.Logger, Metrics: s.metrics.registry,
 		Retries: config.EventRetries, RetryDelay: config.EventRetryDelay,
 	})
@@ -131,10 +131,10 @@ func (s *Server) connect(ctx context.Context) (err error) {
 	}, config.Logger); err != nil {
 		return err
 	}
-	if s.pool, err = centerstore.Connect(s.life, config.DatabaseURL); err != nil {
+	if s.pool, err = store.Connect(s.life, config.DatabaseURL); err != nil {
 		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
 	}
-	s.store = centerstore.New(s.pool)
+	s.store = store.New(s.pool)
 	if config.SkipMigrations {
 		return nil
 	}

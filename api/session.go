@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -65,7 +65,7 @@ func (s *Server) createSession(r *request) error {
 
 // signIn gives the browser a random secret, so that no token is kept anywhere
 // and signing out really ends the session.
-func (s *Server) signIn(r *request, pass centerstore.Pass) error {
+func (s *Server) signIn(r *request, pass store.Pass) error {
 	if err := s.revokeSession(r); err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s *Server) revokeSession(r *request) error {
 	if err := s.store.RevokePass(r.ctx, secret); err != nil {
 		return err
 	}
-	s.hub.AnnounceSignOut(r.ctx, centerstore.KeyOf(secret))
+	s.hub.AnnounceSignOut(r.ctx, store.KeyOf(secret))
 	return nil
 }
 
@@ -101,7 +101,7 @@ func (s *Server) deleteSession(r *request) error {
 	if err == nil {
 		err = checkUser(r, pass.Actor)
 	}
-	if err != nil && !errors.Is(err, centerstore.ErrNotFound) {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	if err := s.revokeSession(r); err != nil {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/auth"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/auth"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 const (
@@ -100,7 +100,7 @@ func (s *Server) finishSignIn(r *request) error {
 	if err != nil {
 		return s.failSignIn(r, "invalid_token", err)
 	}
-	if err := s.signIn(r, centerstore.Pass{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
+	if err := s.signIn(r, store.Pass{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
 		return err
 	}
 	return s.toPage(r, attempt.ReturnTo)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -22,7 +22,7 @@ const (
 	youngID = 10 * time.Second
 )
 
-type taskHandler func(*request, *centerstore.Task) error
+type taskHandler func(*request, *store.Task) error
 
 // await calls done now and whenever a task may have changed, until it is true,
 // the time is up, or the server drains.
@@ -48,7 +48,7 @@ func (s *Server) await(r *request, taskID string, limit time.Duration, done func
 }
 
 // find returns any user's task, waiting for one that an owner has just launched.
-func (s *Server) find(r *request, text string) (task *centerstore.Task, err error) {
+func (s *Server) find(r *request, text string) (task *store.Task, err error) {
 	id, err := uuid.Parse(text)
 	if err != nil {
 		return nil, errNoTask
@@ -58,19 +58,19 @@ func (s *Server) find(r *request, text string) (task *centerstore.Task, err erro
 		patience = s.config.AnswerWait
 	}
 	err = s.await(r, id.String(), patience, func(ctx context.Context) (_ bool, err error) {
-		if task, err = s.store.Task(ctx, id.String()); errors.Is(err, centerstore.ErrNotFound) {
+		if task, err = s.store.Task(ctx, id.String()); errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
 		return true, err
 	})
-	if err == nil && (task == nil || task.Listing == centerstore.Withdrawn) {
+	if err == nil && (task == nil || task.Listing == store.Withdrawn) {
 		err = errNoTask
 	}
 	return task, err
 }
 
 // findOwn is find for a task that the caller may see and command.
-func (s *Server) findOwn(r *request, id string) (*centerstore.Task, error) {
+func (s *Server) findOwn(r *request, id string) (*store.Task, error) {
 	task, err := s.find(r, id)
 	if err == nil && !r.actor().CanSee(task.Actor) {
 		return nil, errNoTask
@@ -121,7 +121,7 @@ func (s *Server) showTask(r *request) error {
 }
 
 // atRest reports whether a task will stay as it is until someone commands it.
-func atRest(task *centerstore.Task) bool {
+func atRest(task *store.Task) bool {
 	return (task.Status.Ended() || task.Status == tasks.StatusPaused) && task.Pending() == ""
 }
 
@@ -141,7 +141,7 @@ var dismissedBy = tasks.Text{
 	"en": "Removed from its user's list by %s.", "es": "Quitada de la lista de su usuario por %s.", "ru": "Убрана из списка пользователя: %s.",
 }
 
-func (s *Server) dismiss(r *request, task *centerstore.Task) error {
+func (s *Server) dismiss(r *request, task *store.Task) error {
 	var record *wire.LogLine
 	if by := r.actor(); by.ID != task.Actor.ID {
 		record = &wire.LogLine{At: now(), Level: "info", Message: dismissedBy.With(cmp.Or(by.Name, by.ID))}
@@ -153,6 +153,6 @@ func (s *Server) dismiss(r *request, task *centerstore.Task) error {
 	if !dismissed {
 		return errNotEnded
 	}
-	s.hub.Announce(r.ctx, centerstore.ChangeOf(&task.Task))
+	s.hub.Announce(r.ctx, store.ChangeOf(&task.Task))
 	return r.SendStatus(http.StatusNoContent)
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 // digestPattern finds the SHA-256 in an RFC 9530 Content-Digest.
@@ -39,7 +39,7 @@ func (s *Server) upload(r *request) error {
 	}
 	defer release()
 
-	reservation := centerstore.Reservation{
+	reservation := store.Reservation{
 		ID: newID(), Name: fileName(r.Query("filename")), By: r.actor(),
 		LeastBytes: length, MostBytes: length, QuotaFiles: limits.MaxUploads, QuotaBytes: limits.MaxUploadedBytes,
 	}
@@ -47,7 +47,7 @@ func (s *Server) upload(r *request) error {
 		reservation.LeastBytes, reservation.MostBytes = 1, limits.MaxFileBytes
 	}
 	room, err := s.store.ReserveUpload(r.ctx, reservation)
-	if errors.Is(err, centerstore.ErrQuota) {
+	if errors.Is(err, store.ErrQuota) {
 		return overQuota
 	}
 	if err != nil {
@@ -58,7 +58,7 @@ func (s *Server) upload(r *request) error {
 		body.tooLarge = overQuota
 	}
 	digest := sha256.New()
-	size, err := s.files.Put(r.unhurried, centerstore.UploadKey(reservation.ID), io.TeeReader(body, digest), length)
+	size, err := s.files.Put(r.unhurried, store.UploadKey(reservation.ID), io.TeeReader(body, digest), length)
 	sum := digest.Sum(nil)
 
 	ctx, cancel := context.WithTimeout(r.unhurried, requestTimeout)
@@ -119,7 +119,7 @@ func (s *Server) deleteUpload(r *request) error {
 		return or(err, errNoUpload)
 	}
 	err := s.discardUpload(r.ctx, id)
-	if errors.Is(err, centerstore.ErrUploadInUse) {
+	if errors.Is(err, store.ErrUploadInUse) {
 		return errUploadInUse
 	}
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/catalog"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
+	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
@@ -111,7 +111,7 @@ func (s *Server) viewer(r *request) viewer {
 }
 
 // status is the part of a task that soft ownership shows to colleagues.
-func (v viewer) status(task *centerstore.Task) taskView {
+func (v viewer) status(task *store.Task) taskView {
 	view := taskView{
 		ID: task.ID, Version: task.Version, Service: task.Service, Definition: task.Definition, Kind: task.Kind,
 		Title: v.title(task.Title, task.Definition), Status: task.Status, Waiting: task.Waiting,
@@ -127,11 +127,11 @@ func (v viewer) status(task *centerstore.Task) taskView {
 	return view
 }
 
-func (v viewer) task(task *centerstore.Task) taskView {
+func (v viewer) task(task *store.Task) taskView {
 	view := v.status(task)
 	view.Subject, view.Options, view.Link, view.Result = task.Subject, task.Options, task.Link, task.Result
 	view.Source, view.ResultFile = viewFile(task.Source), viewFile(task.ResultFile)
-	view.AllowedCommands, view.Dismissed = list(task.Allowed()), task.Listing == centerstore.Dismissed
+	view.AllowedCommands, view.Dismissed = list(task.Allowed()), task.Listing == store.Dismissed
 	if task.Counts != nil {
 		view.Counts = task.Counts
 	}

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-baseline=internal/promises/baseline
+baseline=internal/test/promises/baseline
 packages=(tasks worker worker/enqueue worker/taskstest api dashboard db)
 module=$(go list -m)
 # -trimpath keeps the checkout's path out of the baseline.

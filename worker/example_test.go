@@ -6,7 +6,7 @@ import (
 	"log"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 	"github.com/taskcenter-go/taskcenter/worker"
 	"github.com/taskcenter-go/taskcenter/worker/enqueue"

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/taskcenter-go/taskcenter/internal/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 )
 
 // serveMetrics serves /metrics and /healthz, where the configuration asks for it.

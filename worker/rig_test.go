@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 	"github.com/taskcenter-go/taskcenter/worker"
 	"github.com/taskcenter-go/taskcenter/worker/enqueue"

@@ -13,10 +13,10 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/control"
-	"github.com/taskcenter-go/taskcenter/internal/engine"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
-	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
+	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -84,8 +84,8 @@ func (w *Worker) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	relay := control.Relay{Pool: e.Control, Bus: w.bus, Service: e.Service.Name}
-	sweeper := control.Sweeper{Engine: e, Queue: control.NewQueue(w.redis, e.Service.Name), Relay: relay}
+	relay := dispatch.Relay{Pool: e.Control, Bus: w.bus, Service: e.Service.Name}
+	sweeper := dispatch.Sweeper{Engine: e, Queue: dispatch.NewQueue(w.redis, e.Service.Name), Relay: relay}
 
 	// Events have to flow while tasks drain, so the relay outlives ctx.
 	stopRelay := relay.Start(ctx, e)
@@ -126,22 +126,22 @@ func (w *Worker) awaitLoops(ctx context.Context, loops *sync.WaitGroup) {
 	}
 }
 
-func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper control.Sweeper) {
+func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper dispatch.Sweeper) {
 	e := w.engine
 	start := func(l loop.Loop, pass func(context.Context) error) {
 		l.Logger = e.Logger
 		loops.Go(func() { l.Run(ctx, pass) })
 	}
-	dispatcher := &control.Dispatcher{Engine: e, Queue: sweeper.Queue}
+	dispatcher := &dispatch.Dispatcher{Engine: e, Queue: sweeper.Queue}
 	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, Gather: dispatchGather}, dispatcher.Pass)
 	start(loop.Loop{Name: "the heartbeat", Every: bus.HeartbeatEvery}, w.beat)
 	start(loop.Loop{Name: "lease recovery", Every: min(recoverEvery, e.Config.Lease/4)}, uncounted(e.RecoverLeases))
 	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, sweeper.Routine)
 	start(loop.Loop{Name: "the work after tasks' ends", Every: pollEvery, Wake: e.TaskEnded, Gather: dispatchGather}, e.FinishEndings)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
-	loops.Go(func() { control.TakeOrders(ctx, sweeper) })
+	loops.Go(func() { dispatch.TakeOrders(ctx, sweeper) })
 	loops.Go(func() {
-		w.bus.Listen(ctx, control.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
+		w.bus.Listen(ctx, dispatch.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
 	})
 }
 
@@ -156,7 +156,7 @@ func (w *Worker) beat(ctx context.Context) error {
 	e := w.engine
 	measuring, cancel := context.WithTimeout(ctx, bus.HeartbeatEvery)
 	defer cancel()
-	health, err := runstore.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
+	health, err := store.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
 	return errors.Join(err, w.bus.Beat(ctx, wire.Heartbeat{
 		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
 		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Catalog(), Health: health,
@@ -167,6 +167,6 @@ func (w *Worker) beat(ctx context.Context) error {
 func (w *Worker) leave(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_ = w.bus.Broadcast(ctx, control.WakeTopic(w.engine.Service.Name), nil)
+	_ = w.bus.Broadcast(ctx, dispatch.WakeTopic(w.engine.Service.Name), nil)
 	_ = w.bus.Leave(ctx, w.id)
 }

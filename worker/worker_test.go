@@ -14,7 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -187,7 +187,7 @@ func testRefusals(t *testing.T, c clerk) {
 	c.run(exitUsage, "export", "lines.export", "--format", "csv", "-o", "out.xlsx").says("named out.xlsx")
 	c.run(exitError, "import", "lines.import", "missing.csv").says("missing.csv")
 	c.run(exitError, "import", "lines.import", ".").says("is a folder")
-	if problem := decode[restclient.Problem](c.run(exitRefused, "show", "../definitions", "--json")); problem.Status != 404 {
+	if problem := decode[rest.Problem](c.run(exitRefused, "show", "../definitions", "--json")); problem.Status != 404 {
 		t.Errorf("got %+v", problem)
 	}
 	c.wantLines("")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 type definitionsCommand struct {
@@ -31,7 +31,7 @@ func (c *definitionsCommand) Run(ctx context.Context) error {
 
 var definitionHeader = []string{"DEFINITION", "KIND", "TITLE", "NOTES"}
 
-func definitionRow(d restclient.Definition) []string {
+func definitionRow(d rest.Definition) []string {
 	return []string{fullName(d), string(d.Kind), d.Title, remarks(
 		when(!d.Available, "no worker runs it now"),
 		when(d.AllowsDryRun, "has a dry run"),

@@ -17,9 +17,9 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/api"
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/child"
-	"github.com/taskcenter-go/taskcenter/internal/devstack"
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/dev"
+	"github.com/taskcenter-go/taskcenter/internal/dev/child"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/settings"
 	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -60,12 +60,12 @@ func (c *devCommand) Run(ctx context.Context) error {
 	}
 	defer listener.Close()
 
-	postgres, err := devstack.StartPostgres(ctx, devstack.Options{Dir: dir.join("postgres")})
+	postgres, err := dev.StartPostgres(ctx, dev.Options{Dir: dir.join("postgres")})
 	if err != nil {
 		return err
 	}
 	defer postgres.Stop()
-	redis, err := devstack.StartRedis(ctx, devstack.Options{Dir: dir.join("redis")})
+	redis, err := dev.StartRedis(ctx, dev.Options{Dir: dir.join("redis")})
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (c *devCommand) check() error {
 }
 
 func devConfig(dir *devDir, databaseURL, redisURL string) (api.Config, error) {
-	secret, err := devstack.KeepSecret(dir.join(secretFile))
+	secret, err := dev.KeepSecret(dir.join(secretFile))
 	if err != nil {
 		return api.Config{}, err
 	}
@@ -143,7 +143,7 @@ func devConfig(dir *devDir, databaseURL, redisURL string) (api.Config, error) {
 }
 
 // signIn returns a client for the development user.
-func (c *devCommand) signIn(config api.Config, listener net.Listener) (*restclient.Client, error) {
+func (c *devCommand) signIn(config api.Config, listener net.Listener) (*rest.Client, error) {
 	actor := c.actor()
 	if c.Admin {
 		actor.Roles = append(actor.Roles, tasks.RoleAdmin)
@@ -156,7 +156,7 @@ func (c *devCommand) signIn(config api.Config, listener net.Listener) (*restclie
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return &restclient.Client{URL: "http://" + path.Join(address.String(), config.PathPrefix), Token: signed}, err
+	return &rest.Client{URL: "http://" + path.Join(address.String(), config.PathPrefix), Token: signed}, err
 }
 
 // runCommand returns nil once ctx has ended and COMMAND has stopped. If COMMAND

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 // devStack is a running `taskcenter dev -- budget`.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // welcome tells how to use the stack, and imports the sample.
-func (c *devCommand) welcome(ctx context.Context, client *restclient.Client, dir *devDir) {
+func (c *devCommand) welcome(ctx context.Context, client *rest.Client, dir *devDir) {
 	patience, cancel := context.WithTimeout(ctx, announcePatience)
 	defer cancel()
 	announced := len(c.Command) == 0 || awaitDefinitions(patience, client)
@@ -54,7 +54,7 @@ func (c *devCommand) welcome(ctx context.Context, client *restclient.Client, dir
 }
 
 // awaitDefinitions reports whether the user could launch anything before ctx ended.
-func awaitDefinitions(ctx context.Context, client *restclient.Client) bool {
+func awaitDefinitions(ctx context.Context, client *rest.Client) bool {
 	for {
 		if definitions, _ := client.Definitions(ctx); len(definitions) > 0 {
 			return true
@@ -67,7 +67,7 @@ func awaitDefinitions(ctx context.Context, client *restclient.Client) bool {
 	}
 }
 
-func (c *devCommand) importSample(ctx context.Context, client *restclient.Client, dir *devDir) error {
+func (c *devCommand) importSample(ctx context.Context, client *rest.Client, dir *devDir) error {
 	name, file, _ := strings.Cut(c.Sample, "=")
 	s := &session{Client: client, quiet: true}
 	definition, err := s.definition(ctx, name, "")
@@ -79,7 +79,7 @@ func (c *devCommand) importSample(ctx context.Context, client *restclient.Client
 		return err
 	}
 	// The key covers a crash between the launch and the marker.
-	task, err := s.Launch(ctx, restclient.Launch{
+	task, err := s.Launch(ctx, rest.Launch{
 		Service: definition.Service, Definition: definition.Name, UploadID: upload, IdempotencyKey: "dev-sample",
 	})
 	if err != nil {

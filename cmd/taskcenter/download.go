@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -13,7 +13,7 @@ type saveFlags struct {
 	clientFlags `embed:""`
 }
 
-func (f saveFlags) download(open func(*session) (*restclient.File, error)) error {
+func (f saveFlags) download(open func(*session) (*rest.File, error)) error {
 	return f.with(func(s *session) error {
 		output, err := s.destination(f.Output)
 		if err != nil {
@@ -38,7 +38,7 @@ type downloadCommand struct {
 }
 
 func (c *downloadCommand) Run(ctx context.Context) error {
-	return c.download(func(s *session) (*restclient.File, error) {
+	return c.download(func(s *session) (*rest.File, error) {
 		if c.Source {
 			return s.Source(ctx, c.Task)
 		}
@@ -53,7 +53,7 @@ type templateCommand struct {
 }
 
 func (c *templateCommand) Run(ctx context.Context) error {
-	return c.download(func(s *session) (*restclient.File, error) {
+	return c.download(func(s *session) (*rest.File, error) {
 		format, err := formatFor(c.Format, c.Output)
 		if err != nil {
 			return nil, err

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -49,7 +49,7 @@ func report(err error) int {
 	if !isCoded && errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
-	if problem, ok := errors.AsType[*restclient.Problem](err); ok {
+	if problem, ok := errors.AsType[*rest.Problem](err); ok {
 		stderr.line("taskcenter: %s", err)
 		if problem.OtherTaskID != "" {
 			stderr.line("The other task is %s.", problem.OtherTaskID)
@@ -62,7 +62,7 @@ func report(err error) int {
 	switch {
 	case isCoded:
 		return coded.code
-	case restclient.Refused(err):
+	case rest.Refused(err):
 		return exitRefused
 	}
 	return exitError

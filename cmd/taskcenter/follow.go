@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // follow waits until the task is at rest, saves its file if asked to, prints
 // it, and turns its state into the exit code.
-func (s *session) follow(ctx context.Context, task *restclient.Task, result destination) error {
+func (s *session) follow(ctx context.Context, task *rest.Task, result destination) error {
 	id := task.ID
 	task, err := s.wait(ctx, task)
 	if ctx.Err() != nil {
@@ -42,7 +42,7 @@ func (s *session) follow(ctx context.Context, task *restclient.Task, result dest
 
 // showNotes repeats the start of an import's log, which tells how the file was
 // read and what was left out. The import stands even if the log cannot be had.
-func (s *session) showNotes(ctx context.Context, task *restclient.Task) {
+func (s *session) showNotes(ctx context.Context, task *rest.Task) {
 	const most = 12
 	if task.Kind != tasks.KindImport || s.quiet || s.json {
 		return
@@ -60,7 +60,7 @@ func (s *session) showNotes(ctx context.Context, task *restclient.Task) {
 	}
 }
 
-func (s *session) saveResult(ctx context.Context, task *restclient.Task, to destination) error {
+func (s *session) saveResult(ctx context.Context, task *rest.Task, to destination) error {
 	if task.ResultFile == nil || !to.wanted() {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (s *session) saveResult(ctx context.Context, task *restclient.Task, to dest
 	return err
 }
 
-func (s *session) wait(ctx context.Context, task *restclient.Task) (*restclient.Task, error) {
+func (s *session) wait(ctx context.Context, task *rest.Task) (*rest.Task, error) {
 	if task.AtRest() {
 		return task, nil
 	}

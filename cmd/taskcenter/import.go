@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -55,7 +55,7 @@ func (f *fileImport) run(ctx context.Context, s *session, definition, file strin
 
 // withRemembered lays the options over those that the center remembers.
 func (s *session) withRemembered(ctx context.Context, service, definition, uploadID string, options tasks.FileOptions) (tasks.FileOptions, error) {
-	preview, err := s.Preview(ctx, uploadID, restclient.PreviewRequest{Service: service, Definition: definition, Rows: 1})
+	preview, err := s.Preview(ctx, uploadID, rest.PreviewRequest{Service: service, Definition: definition, Rows: 1})
 	if err != nil {
 		return options, err
 	}
@@ -109,7 +109,7 @@ func (c *linkedImport) run(ctx context.Context, kind tasks.LinkKind) error {
 		if err != nil {
 			return err
 		}
-		return c.launch(ctx, s, restclient.Launch{Link: &tasks.Link{TaskID: c.Task, Kind: kind}}, rejected)
+		return c.launch(ctx, s, rest.Launch{Link: &tasks.Link{TaskID: c.Task, Kind: kind}}, rejected)
 	})
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -22,20 +22,20 @@ type inputFlags struct {
 	Subject string `help:"What the task is about, such as agenda:42, to find it by."`
 }
 
-func (f inputFlags) request(ctx context.Context, s *session, name string, kind tasks.Kind) (restclient.Launch, error) {
+func (f inputFlags) request(ctx context.Context, s *session, name string, kind tasks.Kind) (rest.Launch, error) {
 	definition, err := s.definition(ctx, name, kind)
 	if err != nil {
-		return restclient.Launch{}, err
+		return rest.Launch{}, err
 	}
 	params, err := f.encode(definition.ParamsSchema)
-	return restclient.Launch{Service: definition.Service, Definition: definition.Name, Params: params, Subject: f.Subject}, err
+	return rest.Launch{Service: definition.Service, Definition: definition.Name, Params: params, Subject: f.Subject}, err
 }
 
 // launch starts a task and sees it through.
-func (f launchFlags) launch(ctx context.Context, s *session, request restclient.Launch, result destination) error {
+func (f launchFlags) launch(ctx context.Context, s *session, request rest.Launch, result destination) error {
 	request.IdempotencyKey = f.IdempotencyKey
 	task, err := s.Launch(ctx, request)
-	if restclient.Refused(err) && request.UploadID != "" {
+	if rest.Refused(err) && request.UploadID != "" {
 		s.discard(ctx, request.UploadID)
 	}
 	if err != nil {

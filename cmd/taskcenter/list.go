@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 type listCommand struct {
@@ -39,11 +39,11 @@ func (c *listCommand) Run(ctx context.Context) error {
 		filter.Set("scope", "own")
 	}
 	return c.with(func(s *session) error {
-		found, err := restclient.Collect(s.Tasks(ctx, filter), int(c.Limit))
+		found, err := rest.Collect(s.Tasks(ctx, filter), int(c.Limit))
 		if err != nil {
 			return err
 		}
-		return printItems(s, found, []string{"ID", "DEFINITION", "STATUS", "PROGRESS", "LAUNCHED", "BY"}, func(task restclient.Task) []string {
+		return printItems(s, found, []string{"ID", "DEFINITION", "STATUS", "PROGRESS", "LAUNCHED", "BY"}, func(task rest.Task) []string {
 			return []string{
 				task.ID, task.Service + "/" + task.Definition, stateText(&task), progressText(&task),
 				timeText(task.CreatedAt), clip(cmp.Or(task.CreatedBy.Name, task.CreatedBy.ID)),
@@ -59,11 +59,11 @@ type logsCommand struct {
 
 func (c *logsCommand) Run(ctx context.Context) error {
 	return c.with(func(s *session) error {
-		lines, err := restclient.Collect(s.Logs(ctx, c.Task), 0)
+		lines, err := rest.Collect(s.Logs(ctx, c.Task), 0)
 		if err != nil {
 			return err
 		}
-		return printItems(s, lines, []string{"TIME", "LEVEL", "MESSAGE"}, func(line restclient.LogLine) []string {
+		return printItems(s, lines, []string{"TIME", "LEVEL", "MESSAGE"}, func(line rest.LogLine) []string {
 			return []string{timeText(line.At), line.Level, line.Message}
 		})
 	})
@@ -76,7 +76,7 @@ type errorsCommand struct {
 
 func (c *errorsCommand) Run(ctx context.Context) error {
 	return c.with(func(s *session) error {
-		rejected, err := restclient.Collect(s.Errors(ctx, c.Task), 0)
+		rejected, err := rest.Collect(s.Errors(ctx, c.Task), 0)
 		if err != nil {
 			return err
 		}
@@ -86,6 +86,6 @@ func (c *errorsCommand) Run(ctx context.Context) error {
 
 var errorHeader = []string{"ROW", "COLUMN", "VALUE", "REASON"}
 
-func errorRow(rejected restclient.RowError) []string {
+func errorRow(rejected rest.RowError) []string {
 	return []string{strconv.FormatInt(rejected.Row, 10), rejected.Column, clip(rejected.Value), rejected.Message}
 }

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -58,14 +58,14 @@ func (s *shell) run(code int, args ...string) output {
 	return output{t: s.t, stdout: stdout.String(), stderr: stderr.String()}
 }
 
-func (s *shell) task(code int, args ...string) restclient.Task {
+func (s *shell) task(code int, args ...string) rest.Task {
 	s.t.Helper()
-	return decode[restclient.Task](s.run(code, append(args, "--json")...))
+	return decode[rest.Task](s.run(code, append(args, "--json")...))
 }
 
-func (s *shell) list(args ...string) []restclient.Task {
+func (s *shell) list(args ...string) []rest.Task {
 	s.t.Helper()
-	return decode[struct{ Items []restclient.Task }](s.run(0, append([]string{"list", "--json"}, args...)...)).Items
+	return decode[struct{ Items []rest.Task }](s.run(0, append([]string{"list", "--json"}, args...)...)).Items
 }
 
 func (s *shell) write(name, content string) string {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -37,7 +37,7 @@ func (c *previewCommand) Run(ctx context.Context) error {
 		}
 		defer s.discard(ctx, upload)
 		// The same flags must read the file here as they do in an import.
-		request := restclient.PreviewRequest{
+		request := rest.PreviewRequest{
 			Service: definition.Service, Definition: definition.Name, Options: options, Rows: c.Rows, IgnoreRemembered: true,
 		}
 		if c.Remembered {
@@ -61,7 +61,7 @@ func (c *previewCommand) Run(ctx context.Context) error {
 	})
 }
 
-func printPreview(columns []restclient.Column, preview *restclient.Preview) error {
+func printPreview(columns []rest.Column, preview *rest.Preview) error {
 	preview.Options.Mapping = nil // It has lines of its own.
 	options, err := json.Marshal(preview.Options)
 	if err != nil {
@@ -96,7 +96,7 @@ func printPreview(columns []restclient.Column, preview *restclient.Preview) erro
 	return nil
 }
 
-func previewRows(columns []string, rows []restclient.PreviewRow) [][]string {
+func previewRows(columns []string, rows []rest.PreviewRow) [][]string {
 	table := [][]string{{}, append([]string{"ROW"}, columns...)}
 	for _, row := range rows {
 		cells := []string{strconv.FormatInt(row.Row, 10)}

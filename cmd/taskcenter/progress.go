@@ -8,7 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // bar is a progress bar on standard error, or nothing where no one is watching.
@@ -50,7 +50,7 @@ type taskBar struct {
 	total   int64
 }
 
-func (t *taskBar) show(task *restclient.Task) {
+func (t *taskBar) show(task *rest.Task) {
 	progress := task.Progress
 	// A bar that has reached its end draws no more, so it stops one short.
 	done := progress.Processed

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/centerstore"
-	"github.com/taskcenter-go/taskcenter/internal/resync"
+	"github.com/taskcenter-go/taskcenter/internal/center/resync"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 )
 
 type resyncCommand struct {
@@ -31,7 +31,7 @@ func (c *resyncCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer b.Close()
-	sides := resync.Resync{Store: centerstore.New(pool), Bus: b}
+	sides := resync.Resync{Store: store.New(pool), Bus: b}
 	live, err := sides.Services(ctx)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // destination is where a download goes. The zero value is nowhere.
@@ -53,7 +53,7 @@ func (s *session) destination(path string) (destination, error) {
 }
 
 // save writes and closes a download, and returns its path.
-func (s *session) save(file *restclient.File, to destination) (string, error) {
+func (s *session) save(file *rest.File, to destination) (string, error) {
 	defer file.Close()
 	if to.isStdout() {
 		_, err := io.Copy(stdout.file, file)

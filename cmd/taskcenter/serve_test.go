@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestMigrate(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -23,7 +23,7 @@ type clientFlags struct {
 
 // session is a client with a way to print.
 type session struct {
-	*restclient.Client
+	*rest.Client
 	json, quiet bool
 }
 
@@ -32,8 +32,8 @@ func (f clientFlags) with(work func(*session) error) error {
 	if f.Token == "" {
 		return withCode(exitUsage, errors.New("set TASKS_TOKEN or --token; 'taskcenter dev' and 'taskcenter token' print one"))
 	}
-	err := work(&session{Client: &restclient.Client{URL: f.URL, Token: f.Token, Language: f.Lang}, json: f.JSON, quiet: f.Quiet})
-	if problem, ok := errors.AsType[*restclient.Problem](err); ok && f.JSON {
+	err := work(&session{Client: &rest.Client{URL: f.URL, Token: f.Token, Language: f.Lang}, json: f.JSON, quiet: f.Quiet})
+	if problem, ok := errors.AsType[*rest.Problem](err); ok && f.JSON {
 		return errors.Join(err, stdout.json(problem))
 	}
 	return err
@@ -65,21 +65,21 @@ func printItems[T any](s *session, items []T, header []string, row func(T) []str
 
 // refusal is a no that the client gives on the center's behalf.
 func refusal(code, format string, args ...any) error {
-	return &restclient.Problem{Type: "/problems/invalid", Status: http.StatusUnprocessableEntity, Code: code, Detail: fmt.Sprintf(format, args...)}
+	return &rest.Problem{Type: "/problems/invalid", Status: http.StatusUnprocessableEntity, Code: code, Detail: fmt.Sprintf(format, args...)}
 }
 
 var launchers = map[tasks.Kind]string{tasks.KindImport: "import", tasks.KindExport: "export", tasks.KindProcess: "run"}
 
-func fullName(d restclient.Definition) string { return d.Service + "/" + d.Name }
+func fullName(d rest.Definition) string { return d.Service + "/" + d.Name }
 
 // definition finds "name" or "service/name", which must be of the kind, if one is given.
-func (s *session) definition(ctx context.Context, name string, kind tasks.Kind) (*restclient.Definition, error) {
+func (s *session) definition(ctx context.Context, name string, kind tasks.Kind) (*rest.Definition, error) {
 	all, err := s.Definitions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found := slices.DeleteFunc(slices.Clone(all), func(d restclient.Definition) bool { return d.Name != name && fullName(d) != name })
-	names := func(definitions []restclient.Definition) string {
+	found := slices.DeleteFunc(slices.Clone(all), func(d rest.Definition) bool { return d.Name != name && fullName(d) != name })
+	names := func(definitions []rest.Definition) string {
 		list := make([]string, len(definitions))
 		for i, d := range definitions {
 			list[i] = fullName(d)

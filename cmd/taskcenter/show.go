@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/restclient"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -24,7 +24,7 @@ type taskFlags struct {
 	clientFlags `embed:""`
 }
 
-func (f taskFlags) finish(ctx context.Context, s *session, task *restclient.Task) error {
+func (f taskFlags) finish(ctx context.Context, s *session, task *rest.Task) error {
 	if f.Wait {
 		return s.follow(ctx, task, destination{})
 	}
@@ -49,7 +49,7 @@ func (c *showCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (s *session) printTask(ctx context.Context, out terminal, task *restclient.Task) error {
+func (s *session) printTask(ctx context.Context, out terminal, task *rest.Task) error {
 	if s.json {
 		return out.json(task)
 	}
@@ -58,7 +58,7 @@ func (s *session) printTask(ctx context.Context, out terminal, task *restclient.
 		return nil
 	}
 	// The task may be readable where its rows are not: under soft ownership, or once expired.
-	rejected, _ := restclient.Collect(s.Errors(ctx, task.ID), shownErrors)
+	rejected, _ := rest.Collect(s.Errors(ctx, task.ID), shownErrors)
 	if len(rejected) > 0 {
 		rows := [][]string{{}, errorHeader}
 		for _, rowError := range rejected {
@@ -72,7 +72,7 @@ func (s *session) printTask(ctx context.Context, out terminal, task *restclient.
 	return nil
 }
 
-func taskFacts(task *restclient.Task) [][]string {
+func taskFacts(task *rest.Task) [][]string {
 	var facts [][]string
 	add := func(label, value string) {
 		if value != "" && value != "null" && value != "{}" {
@@ -116,7 +116,7 @@ func taskFacts(task *restclient.Task) [][]string {
 	return facts
 }
 
-func stateText(task *restclient.Task) string {
+func stateText(task *rest.Task) string {
 	switch {
 	case task.PendingCommand != "":
 		return fmt.Sprintf("%s (%s requested)", task.Status, task.PendingCommand)
@@ -126,7 +126,7 @@ func stateText(task *restclient.Task) string {
 	return string(task.Status)
 }
 
-func progressText(task *restclient.Task) string {
+func progressText(task *rest.Task) string {
 	progress := task.Progress
 	if progress.Processed == 0 && progress.Total == 0 && task.Kind == tasks.KindProcess {
 		return ""
@@ -144,7 +144,7 @@ func progressText(task *restclient.Task) string {
 	return text
 }
 
-func fileText(file *restclient.FileInfo) string {
+func fileText(file *rest.FileInfo) string {
 	if file == nil {
 		return ""
 	}
@@ -154,7 +154,7 @@ func fileText(file *restclient.FileInfo) string {
 func timeText(at time.Time) string { return at.Local().Format(time.DateTime) }
 
 // suggest prints the commands that make sense next.
-func (s *session) suggest(task *restclient.Task, offerFile bool) {
+func (s *session) suggest(task *rest.Task, offerFile bool) {
 	if s.quiet || s.json {
 		return
 	}

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestBadURLs(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

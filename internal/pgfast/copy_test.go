@@ -12,7 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/internal/pgfast"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestCopyStoresWhatPgxDoes(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/internal/pgfast"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

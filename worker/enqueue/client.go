@@ -15,9 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
-	"github.com/taskcenter-go/taskcenter/internal/control"
-	"github.com/taskcenter-go/taskcenter/internal/engine"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
+	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -42,13 +42,13 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Clie
 		e.Close()
 		return nil, err
 	}
-	stopRelay := control.Relay{Pool: e.Control, Bus: b, Service: service.Name}.Start(ctx, e)
+	stopRelay := dispatch.Relay{Pool: e.Control, Bus: b, Service: service.Name}.Start(ctx, e)
 	waking, stopWaking := context.WithCancel(context.WithoutCancel(ctx))
 	var waker sync.WaitGroup
 	waker.Go(func() {
 		for loop.Rest(waking, time.Hour, e.BacklogChanged) {
 			// Only a hint: workers poll as well.
-			_ = b.Broadcast(waking, control.WakeTopic(service.Name), nil)
+			_ = b.Broadcast(waking, dispatch.WakeTopic(service.Name), nil)
 			loop.Rest(waking, wakeGather, nil)
 		}
 	})

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
-	"github.com/taskcenter-go/taskcenter/internal/engine"
-	"github.com/taskcenter-go/taskcenter/internal/runstore"
+	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -136,7 +136,7 @@ func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 
 func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err error) {
 	ctx, e := r.t.Context(), r.engine
-	backlog, err := runstore.Backlog(ctx, e.Control, r.service.Name, maxHoldings, nil)
+	backlog, err := store.Backlog(ctx, e.Control, r.service.Name, maxHoldings, nil)
 	for _, ready := range backlog {
 		task, err := e.Get(ctx, ready.TaskID, parent.Actor)
 		if err != nil && !errors.Is(err, tasks.ErrNotFound) {

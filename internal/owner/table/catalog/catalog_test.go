@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
-	"github.com/taskcenter-go/taskcenter/internal/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Scope is whose tasks are meant: the actor's own, or with Tenant everyone's in
+// the actor's tenant.
+type Scope struct {
+	Actor  tasks.Actor
+	Tenant bool
+}
+
+// Key is the user's key or the tenant's.
+func (s Scope) Key() Key {
+	if s.Tenant {
+		return TenantKey(s.Actor)
+	}
+	return UserKey(s.Actor)
+}
+
+// Lists reports whether a task of the scope is on its list.
+func (s Scope) Lists(task *Task) bool {
+	return task.Listing == Listed || (s.Tenant && task.Listing == Dismissed)
+}
+
+// Mark is a place in a list that is ordered by time.
+type Mark struct {
+	At time.Time `json:"t"`
+	ID string    `json:"i"`
+}
+
+// Filter narrows a list of tasks. A zero field leaves it alone.
+type Filter struct {
+	Statuses                     []tasks.Status
+	Kind                         tasks.Kind
+	Service, Definition, Subject string
+	// Words is a task's id, or words that must all occur.
+	Words    string
+	From, To time.Time
+	// Before is the last task of the previous page.
+	Before *Mark
+}
+
+// conditions builds a WHERE clause and its arguments.
+type conditions struct {
+	terms []string
+	args  []any
+}
+
+// param returns the placeholder of a new argument.
+func (c *conditions) param(value any) string {
+	c.args = append(c.args, value)
+	return "$" + strconv.Itoa(len(c.args))
+}
+
+// add appends a term in which each %s stands for one of the values.
+func (c *conditions) add(term string, values ...any) {
+	placeholders := make([]any, len(values))
+	for i, value := range values {
+		placeholders[i] = c.param(value)
+	}
+	c.terms = append(c.terms, fmt.Sprintf(term, placeholders...))
+}
+
+func (c *conditions) String() string { return strings.Join(c.terms, " AND ") }
+
+func (s Scope) conditions() *conditions {
+	where := &conditions{}
+	if s.Tenant {
+		where.add(`tenant_key = %s AND listing <> 'withdrawn'`, s.Key())
+	} else {
+		where.add(`user_key = %s AND listing = 'listed'`, s.Key())
+	}
+	return where
+}
+
+// List returns up to limit tasks, newest first.
+func (s *Store) List(ctx context.Context, scope Scope, filter Filter, limit int) ([]*Task, error) {
+	where := scope.conditions()
+	filter.narrow(where, scope.Actor.Tenant)
+	statuses := Statuses
+	if len(filter.Statuses) > 0 {
+		statuses = slices.Compact(slices.Sorted(slices.Values(filter.Statuses)))
+	}
+	order := ` ORDER BY created_at DESC, id DESC LIMIT ` + strconv.Itoa(limit)
+	if filter.Subject != "" || IsID(filter.Words) {
+		where.add(`status = ANY(%s::text[])`, texts(statuses))
+		return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t WHERE `+where.String()+order, where.args...)
+	}
+	scans := make([]string, len(statuses))
+	for i, status := range statuses {
+		scans[i] = `(SELECT id, state, created_at, version, listing, asked FROM center.tasks
+			WHERE status = ` + where.param(string(status)) + ` AND ` + where.String() + order + `)`
+	}
+	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM (`+strings.Join(scans, " UNION ALL ")+`) t`+order, where.args...)
+}
+
+func (f Filter) narrow(where *conditions, tenant string) {
+	for _, exact := range [][2]string{{"kind", string(f.Kind)}, {"service", f.Service}, {"definition", f.Definition}} {
+		if exact[1] != "" {
+			where.add(exact[0]+` = %s`, storable(exact[1]))
+		}
+	}
+	if f.Subject != "" {
+		where.add(`subject_key = %s`, KeyOf(tenant, f.Subject))
+	}
+	if IsID(f.Words) {
+		where.add(`id = %s`, f.Words)
+	} else {
+		for word := range strings.FieldsSeq(searchable(f.Words)) {
+			where.add(`strpos(search, %s) > 0`, word)
+		}
+	}
+	if !f.From.IsZero() {
+		where.add(`created_at >= %s`, f.From)
+	}
+	if !f.To.IsZero() {
+		where.add(`created_at < %s`, f.To)
+	}
+	if f.Before != nil {
+		where.add(`(created_at, id) < (%s::timestamptz, %s::uuid)`, f.Before.At, f.Before.ID)
+	}
+}
+
+func texts[T ~string](values []T) []string {
+	plain := make([]string, len(values))
+	for i, value := range values {
+		plain[i] = string(value)
+	}
+	return plain
+}

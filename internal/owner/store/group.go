@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Group is a RowQuerier whose concurrent statements share one round trip and one
+// commit. A statement waits only for the group before it, never for company.
+type Group struct {
+	pool    *pgxpool.Pool
+	timeout time.Duration
+	// turn is held by the caller that sends for all.
+	turn chan struct{}
+
+	mu      sync.Mutex
+	waiting []*member
+}
+
+// NewGroup gives each round trip the timeout.
+func NewGroup(pool *pgxpool.Pool, timeout time.Duration) *Group {
+	return &Group{pool: pool, timeout: timeout, turn: make(chan struct{}, 1)}
+}
+
+type member struct {
+	sql        string
+	args, dest []any
+	err        error
+	// undone says that the group wrote nothing, through any member's fault.
+	undone bool
+	done   chan struct{}
+}
+
+type rowFunc func(dest ...any) error
+
+func (scan rowFunc) Scan(dest ...any) error { return scan(dest...) }
+
+// QueryRow runs the statement when its row is scanned.
+func (g *Group) QueryRow(ctx context.Context, query string, args ...any) pgx.Row {
+	return rowFunc(func(dest ...any) error {
+		m := &member{sql: query, args: args, dest: dest, done: make(chan struct{})}
+		if err := g.join(ctx, m); err != nil {
+			return err
+		}
+		if m.undone {
+			return g.pool.QueryRow(ctx, query, args...).Scan(dest...)
+		}
+		return m.err
+	})
+}
+
+// join returns once m has been sent and answered, or ctx has ended before that.
+func (g *Group) join(ctx context.Context, m *member) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	g.waiting = append(g.waiting, m)
+	g.mu.Unlock()
+	select {
+	case <-m.done:
+	case g.turn <- struct{}{}:
+		g.send(ctx, g.take(func(*member) bool { return true }))
+		<-g.turn
+	case <-ctx.Done():
+		if len(g.take(func(other *member) bool { return other == m })) > 0 {
+			return ctx.Err()
+		}
+	}
+	<-m.done
+	return nil
+}
+
+func (g *Group) take(wanted func(*member) bool) (taken []*member) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.waiting = slices.DeleteFunc(g.waiting, func(m *member) bool {
+		if wanted(m) {
+			taken = append(taken, m)
+		}
+		return wanted(m)
+	})
+	return taken
+}
+
+func (g *Group) send(ctx context.Context, members []*member) {
+	if len(members) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), g.timeout)
+	defer cancel()
+	var batch pgx.Batch
+	// A member that meets a locked row has to wait for it alone.
+	batch.Queue(`SELECT set_config('lock_timeout', '50ms', true)`)
+	for _, m := range members {
+		batch.Queue(m.sql, m.args...).QueryRow(func(row pgx.Row) error {
+			if m.err = row.Scan(m.dest...); errors.Is(m.err, sql.ErrNoRows) {
+				return nil
+			}
+			return m.err
+		})
+	}
+	err := g.pool.SendBatch(ctx, &batch).Close()
+	for _, m := range members {
+		if err != nil {
+			m.err, m.undone = err, wroteNothing(err)
+		}
+		close(m.done)
+	}
+}
+
+// wroteNothing tells a batch that was refused from one whose outcome is in doubt.
+func wroteNothing(err error) bool {
+	_, unsent := errors.AsType[pgx.ErrPreprocessingBatch](err)
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	return unsent || (refused && refusal.SeverityUnlocalized == "ERROR")
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Expiring lists, by id and after the given one, the tasks whose retention ran
+// out before the cutoff.
+func Expiring(ctx context.Context, db DB, service string, cutoff time.Time, after string, limit int) ([]string, error) {
+	return collect(ctx, db, pgx.RowTo[string], `
+		SELECT id::text FROM tasks.runs WHERE service = $1 AND expires_at < $2 AND id > $3 ORDER BY runs.id LIMIT $4`,
+		service, cutoff, after, limit)
+}
+
+// Bury deletes all that is stored of a task but its id. It reports false where
+// another worker did so first.
+func Bury(ctx context.Context, db DB, id string) (bool, error) {
+	if err := ForgetRows(ctx, db, id); err != nil {
+		return false, err
+	}
+	buried, err := affected(ctx, db, `
+		WITH run AS (DELETE FROM tasks.runs WHERE id = $1 RETURNING id),
+			commands AS (DELETE FROM tasks.commands WHERE task_id = $1)
+		INSERT INTO tasks.tombstones SELECT id FROM run`, id)
+	return buried == 1, err
+}
+
+// AddSource lists a file that the owner's client is about to store.
+func AddSource(ctx context.Context, db DB, service, key string) error {
+	_, err := db.Exec(ctx, `INSERT INTO tasks.sources (key, service) VALUES ($1, $2)`, key, service)
+	return err
+}
+
+// UnusedSources lists the files older than age that no task refers to.
+func UnusedSources(ctx context.Context, db DB, service string, age time.Duration, limit int) ([]string, error) {
+	return collect(ctx, db, pgx.RowTo[string], `
+		SELECT key FROM tasks.sources s WHERE service = $1 AND created_at < now() - make_interval(secs => $2)
+			AND NOT EXISTS (SELECT FROM tasks.runs WHERE source_key = s.key)
+		LIMIT $3`, service, age.Seconds(), limit)
+}
+
+// SourceIsUnused reports whether the owner's client stored the file, and no
+// task refers to it.
+func SourceIsUnused(ctx context.Context, db DB, key string) (unused bool, err error) {
+	err = db.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM tasks.sources WHERE key = $1) AND NOT EXISTS (SELECT FROM tasks.runs WHERE source_key = $1)`,
+		key).Scan(&unused)
+	return unused, err
+}
+
+// ForgetSource follows the file's deletion.
+func ForgetSource(ctx context.Context, db DB, key string) error {
+	_, err := db.Exec(ctx, `DELETE FROM tasks.sources WHERE key = $1`, key)
+	return err
+}

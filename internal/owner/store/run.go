@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// Run is a task as its owner stores it. What has a JSON name is the document in
+// column state; the rest are columns of their own.
+type Run struct {
+	wire.Versioned
+	tasks.Task `json:"task"`
+
+	// Fixed at launch.
+	TraceParent string        `json:"trace_parent,omitempty"`
+	UniqueKey   string        `json:"unique_key,omitempty"`
+	Pausable    bool          `json:"pausable,omitempty"`
+	AtMostOnce  bool          `json:"at_most_once,omitempty"`
+	Retention   time.Duration `json:"retention_ns"`
+	// RepairOf is the import whose rejected rows a repair takes: the linked one,
+	// or the last of its earlier repairs.
+	RepairOf string `json:"repair_of,omitempty"`
+	// Corrects is what the file of a correction is checked against.
+	Corrects *sheet.Correction `json:"corrects,omitempty"`
+	// Refused is why the launch was turned down.
+	Refused *tasks.Refusal `json:"refused,omitempty"`
+
+	// Seq is the number of the last event, and RowsSince as in wire.Event.
+	Seq       int64 `json:"seq"`
+	RowsSince int64 `json:"rows_since,omitempty"`
+	// LogLines and ListedErrors count what events have carried, for their caps.
+	LogLines     int `json:"log_lines,omitempty"`
+	ListedErrors int `json:"listed_errors,omitempty"`
+
+	// Stages has a digest of each stage that the log names.
+	Stages []string `json:"stages,omitempty"`
+
+	// CheckpointNo counts checkpoints. With Epoch it is the fence.
+	CheckpointNo int64 `json:"checkpoint_no,omitempty"`
+	// Provisional says that the counters are of a transaction still open.
+	Provisional bool `json:"provisional,omitempty"`
+	// Failures, Crashes and Outages count since the last checkpoint.
+	Outages  int `json:"outages,omitempty"`
+	Failures int `json:"failures,omitempty"`
+	Crashes  int `json:"crashes,omitempty"`
+	// TimeHeld counts against the timeout.
+	TimeHeld time.Duration `json:"time_held_ns,omitempty"`
+	// Forgiven is the number of rejected rows that a retry set aside.
+	Forgiven int64 `json:"forgiven,omitempty"`
+	// Snoozed is set once a handler has snoozed.
+	Snoozed bool `json:"snoozed,omitempty"`
+	// NoCancel is set past the point of no return.
+	NoCancel bool `json:"no_cancel,omitempty"`
+	// Request is the pause or cancel that the holder has yet to obey.
+	Request *wire.Answer `json:"request,omitempty"`
+	// Draft is the file that a process wrote, until it completes.
+	Draft *tasks.FileInfo `json:"draft,omitempty"`
+
+	Version    int64           `json:"-"`
+	Epoch      int64           `json:"-"`
+	Checkpoint json.RawMessage `json:"-"`
+	Held       bool            `json:"-"`
+	Lapsed     bool            `json:"-"`
+	// Dispatch is the number of its queue message, or 0 where it has none.
+	Dispatch int64 `json:"-"`
+}
+
+// Clone returns a copy that can be edited without touching r.
+func (r *Run) Clone() *Run {
+	clone := *r
+	clone.Counts = maps.Clone(r.Counts)
+	return &clone
+}
+
+// Load reads a run of the service.
+func Load(ctx context.Context, db RowQuerier, service, id string) (*Run, error) {
+	var run Run
+	var state, checkpoint []byte
+	err := db.QueryRow(ctx, `
+		SELECT state::text, checkpoint::text, version, epoch,
+			lease_until IS NOT NULL, coalesce(lease_until < clock_timestamp(), false),
+			CASE WHEN dispatched_at IS NULL THEN 0 ELSE dispatch_no END
+		FROM tasks.runs WHERE id = $1 AND service = $2`, id, service,
+	).Scan(&state, &checkpoint, &run.Version, &run.Epoch, &run.Held, &run.Lapsed, &run.Dispatch)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, ErrNotFound
+	}
+	if err == nil {
+		err = wire.Decode(state, &run)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read task %s: %w", id, err)
+	}
+	run.Checkpoint = checkpoint
+	return &run, nil
+}
+
+// KeyHolder returns the id of the unfinished task that holds run's unique key,
+// or "" where it has ended since.
+func KeyHolder(ctx context.Context, db RowQuerier, run *Run) (id string, err error) {
+	err = db.QueryRow(ctx, `
+		SELECT coalesce((SELECT id::text FROM tasks.runs
+			WHERE service = $1 AND tenant = $2 AND unique_key = $3 AND status IN ('PENDING', 'RUNNING', 'PAUSED')), '')`,
+		run.Service, run.Actor.Tenant, run.UniqueKey).Scan(&id)
+	return id, err
+}
+
+// Known reports whether the id is or ever was a task's.
+func Known(ctx context.Context, db RowQuerier, id string) (known bool, err error) {
+	err = db.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM tasks.runs WHERE id = $1) OR EXISTS (SELECT FROM tasks.tombstones WHERE id = $1)`,
+		id).Scan(&known)
+	return known, err
+}
+
+// FindAnswer returns the stored answer to a command, or nil.
+func FindAnswer(ctx context.Context, db RowQuerier, taskID, commandID string) (answer *wire.Answer, err error) {
+	err = db.QueryRow(ctx, `SELECT (SELECT answer FROM tasks.commands WHERE task_id = $1 AND id = $2)`,
+		taskID, commandID).Scan(&answer)
+	return answer, err
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/hibiken/asynq"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/taskcenter-go/taskcenter/internal/test/bench/workload"
+	"github.com/taskcenter-go/taskcenter/tasks"
+	"github.com/taskcenter-go/taskcenter/worker/enqueue"
+)
+
+const launchers = 8
+
+func benchProcesses(ctx context.Context, s *site) ([]finding, error) {
+	n := s.scaled(20_000, 100)
+	migrator, err := rivermigrate.New(riverpgxv5.New(s.db), nil)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return nil, err
+	}
+	fromEmpty := func(name string, run func(context.Context, int) (sample, error)) contender {
+		return contender{name, func(ctx context.Context) (sample, error) {
+			if err := s.redisClient.FlushAll(ctx).Err(); err != nil {
+				return sample{}, err
+			}
+			if err := s.reset(ctx, `TRUNCATE river_job, tasks.runs, tasks.outbox, tasks.endings,
+				center.tasks, center.tallies, center.details, center.commands`); err != nil {
+				return sample{}, err
+			}
+			return run(ctx, n)
+		}}
+	}
+	results, err := inTurn(ctx, s.Reps, fromEmpty("River", s.runRiver), fromEmpty("asynq", s.runAsynq), fromEmpty(product, s.runProcesses))
+	if err != nil {
+		return nil, err
+	}
+	ours, ratio := results[2], results[0].over(results[2])
+	return []finding{{
+		work:      fmt.Sprintf("%s empty processes from %d goroutines", count(n), launchers),
+		reference: fmt.Sprintf("River, %s (bare asynq, %s)", rate(n, results[0]), rate(n, results[1])), product: rate(n, ours),
+		ratio: ratio, memory: ours.peak(), targets: []target{atLeast(ratio, 0.4)},
+	}}, nil
+}
+
+// throughput times n launches until all are recorded as completed. One more goes
+// first, untimed, to show that the worker is up.
+func throughput(ctx context.Context, n int, launch func(context.Context) error, completed func() (int, error)) (time.Duration, error) {
+	var total int
+	run := func(n int) error {
+		if err := inParallel(ctx, n, func(ctx context.Context, _ int) error { return launch(ctx) }); err != nil {
+			return err
+		}
+		total += n
+		return until(ctx, "the jobs to complete", func() (bool, error) {
+			done, err := completed()
+			if err != nil || done < total {
+				return false, err
+			}
+			return true, same("completed jobs", done, total)
+		})
+	}
+	if err := run(1); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	err := run(n)
+	return time.Since(began), err
+}
+
+// inParallel shares n calls among the launchers.
+func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range launchers {
+		group.Go(func() (err error) {
+			for i := int(next.Add(1)) - 1; i < n && err == nil; i = int(next.Add(1)) - 1 {
+				err = do(ctx, i)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// runProcesses counts a task once the center shows it completed.
+func (s *site) runProcesses(ctx context.Context, n int) (measured sample, err error) {
+	owner := emptyOwner
+	owner.env = []string{fmt.Sprint("TASKS_CONCURRENCY=", launchers)}
+	measured.memory, err = s.withStack(ctx, owner, func(ctx context.Context, st *stack) error {
+		queue, err := enqueue.New(ctx, tasks.Config{DatabaseURL: s.databaseURL(), RedisURL: s.redis.URL(), BlobURL: s.blobURL()}, workload.Service)
+		if err != nil {
+			return err
+		}
+		defer queue.Close()
+		c := st.as(clerk)
+		measured.took, err = throughput(ctx, n, func(ctx context.Context) error {
+			_, err := queue.Launch(ctx, clerk, workload.Empty.With(tasks.None{}))
+			return err
+		}, func() (int, error) {
+			counts, err := c.summary(ctx)
+			if err != nil {
+				return 0, err
+			}
+			return counts.Completed, same("failed tasks", counts.Failed, 0)
+		})
+		return err
+	})
+	return measured, err
+}
+
+func (s *site) runRiver(ctx context.Context, n int) (measured sample, err error) {
+	pool, err := pgxpool.New(ctx, fmt.Sprint(s.databaseURL(), "&pool_max_conns=", launchers))
+	if err != nil {
+		return measured, err
+	}
+	defer pool.Close()
+	queue, err := river.NewClient(riverpgxv5.New(pool), &river.Config{})
+	if err != nil {
+		return measured, err
+	}
+	_, err = s.withProgram(ctx, program{name: "river", argv: []string{"helper", "river"}}, func(ctx context.Context) (err error) {
+		measured.took, err = throughput(ctx, n, func(ctx context.Context) error {
+			_, err := queue.Insert(ctx, workload.EmptyJob{}, nil)
+			return err
+		}, func() (done int, err error) {
+			err = s.db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE state = 'completed'`).Scan(&done)
+			return done, err
+		})
+		return err
+	})
+	return measured, err
+}
+
+func (s *site) runAsynq(ctx context.Context, n int) (measured sample, err error) {
+	queue, inspector := asynq.NewClientFromRedisClient(s.redisClient), asynq.NewInspectorFromRedisClient(s.redisClient)
+	_, err = s.withProgram(ctx, program{name: "asynq", argv: []string{"helper", "asynq"}}, func(ctx context.Context) (err error) {
+		measured.took, err = throughput(ctx, n, func(ctx context.Context) error {
+			_, err := queue.EnqueueContext(ctx, asynq.NewTask(workload.EmptyJob{}.Kind(), nil))
+			return err
+		}, func() (int, error) {
+			info, err := inspector.GetQueueInfo("default")
+			if err != nil {
+				return 0, err
+			}
+			return info.ProcessedTotal, same("failed jobs", info.FailedTotal, 0)
+		})
+		return err
+	})
+	return measured, err
+}
