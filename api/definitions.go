@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -31,6 +32,8 @@ type definitionView struct {
 	Pausable     bool              `json:"pausable"`
 	Atomic       bool              `json:"atomic"`
 	AllowsDryRun bool              `json:"allows_dry_run"`
+	WholeFile    bool              `json:"whole_file"`
+	MaxErrors    *int64            `json:"max_errors,omitempty"`
 	Available    bool              `json:"available"`
 }
 
@@ -56,6 +59,7 @@ func (s *Server) listDefinitions(r *request) error {
 				Service: name, Name: d.Name, Kind: d.Kind, Title: viewer.title(d.Title, d.Name), Labels: viewer.labels(&d),
 				ParamsSchema: d.ParamsSchema, Columns: each(d.Columns, viewer.column), GroupBy: list(d.GroupBy),
 				Pausable: d.Pausable, Atomic: d.Atomic, AllowsDryRun: d.AllowsDryRun, Available: len(services[name].Workers) > 0,
+				WholeFile: d.WholeFile, MaxErrors: d.MaxErrors,
 			})
 		}
 	}
@@ -115,10 +119,14 @@ func (s *Server) template(r *request) error {
 	if !slices.Contains(formats, format) {
 		return errParameter.with("format", choices(formats))
 	}
+	// The file must read back as the import will, so it follows that locale, and
+	// not the language of messages.
+	locale := r.Query("locale")
+	if sheet.CheckOptions(tasks.FileOptions{Locale: locale}) != nil {
+		return errParameter.with("locale", "en-US, es-CO, ru")
+	}
 	var file bytes.Buffer
-	// The file must read back as this user's imports do, so it follows the
-	// token's locale, and not the language of the page.
-	if err := sheet.Template(&file, definition.Columns, format, r.actor().Locale); err != nil {
+	if err := sheet.Template(&file, definition.Columns, format, cmp.Or(locale, r.actor().Locale)); err != nil {
 		return err
 	}
 	r.attach(name + "." + string(format))

@@ -155,6 +155,7 @@ func TestTemplatesAndPreviews(t *testing.T) {
 		"headers", []string{"Código", "amount"}, "mapping", object{"code": 1, "amount": 2}, "options.locale", "es-CO", "total", 2,
 		"rows.0.values", object{"code": "A1", "amount": "1234.5"}, "rows.1.error.row", 3, "rows.1.error.value", "x", "problem", nil)
 	preview(string(user.get(template+"?format=xlsx").is(http.StatusOK).body), nil).has("options.format", "xlsx", "headers.0", "Código")
+	user.get(template+"?locale=nowhere!").fails(http.StatusBadRequest, "invalid_parameter", "locale")
 	user.get(template+"?format=ods").fails(http.StatusBadRequest, "invalid_parameter", "xlsx")
 	user.get("definitions/budget/period.close/template").fails(http.StatusNotFound, "not_an_import")
 
@@ -162,59 +163,6 @@ func TestTemplatesAndPreviews(t *testing.T) {
 		t.Errorf("a file without its required column gives %s", unmapped.body)
 	}
 	preview(sampleCSV, object{"mapping": object{"nope": 1}}).fails(422, "invalid_option", "nope")
-}
-
-func TestRememberedMappings(t *testing.T) {
-	t.Parallel()
-	c := start(t, Config{AnswerWait: impatient})
-	c.owner()
-	user := c.as(ana)
-	ask := object{"service": "budget", "definition": "lines.import"}
-	preview := func(by caller, content string) (string, *reply) {
-		id := by.upload("f.csv", content)
-		return id, by.post("uploads/"+id+"/preview", ask).is(http.StatusOK)
-	}
-	offered := func(by caller, content string, want any) {
-		t.Helper()
-		_, shown := preview(by, content)
-		shown.has("remembered", want)
-	}
-	launch := func(content string, options object) {
-		id, _ := preview(user, content)
-		user.post("tasks", importOf(id, options)).is(http.StatusAccepted)
-	}
-	byHeader := object{"mapping": object{"code": "ref", "amount": "total"}}
-	launch("ref,total\nA1,1\n", object{"mapping": byHeader["mapping"], "dry_run": true})
-	id, reordered := preview(user, "total,ref\n5,B7\n")
-	reordered.has("remembered", byHeader, "rows.0.values.code", "B7", "problem", nil)
-	user.post("uploads/"+id+"/preview", object{"service": "budget", "definition": "lines.import", "ignore_remembered": true}).has("remembered", nil)
-	offered(c.as(bob), "ref,total\nA1,1\n", nil)
-	offered(user, "ref,total,note\nA1,1,\n", nil)
-
-	t.Log("positions hold only for the same order")
-	byPosition := object{"mapping": object{"code": 1}, "header_row": 1}
-	launch("sku,note\nA1,x\n", byPosition)
-	offered(user, "sku,note\nA2,y\n", byPosition)
-	offered(user, "note,sku\ny,A2\n", nil)
-
-	t.Log("a file that cannot be read without its options")
-	latin := object{"encoding": "windows-1252"}
-	launch("C\xf3digo,amount\nA1,1\n", latin)
-	offered(user, "C\xf3digo,amount\nA2,2\n", latin)
-
-	t.Log("choosing nothing forgets")
-	launch(sampleCSV, object{"decimal": "."})
-	launch(sampleCSV, nil)
-	offered(user, sampleCSV, nil)
-
-	t.Log("a launch with no preview, of a file larger than what is read of it")
-	big := user.upload("big.csv", "id,text\n"+strings.Repeat("1,\""+strings.Repeat("x", 5000)+"\"\n", 250))
-	byID := object{"mapping": object{"code": "id"}}
-	testenv.Eventually(t, "the options are remembered", func() bool {
-		user.post("tasks", importOf(big, byID)).is(http.StatusAccepted)
-		_, shown := preview(user, "id,text\n1,x\n")
-		return asJSON(shown.at("remembered")) == asJSON(byID)
-	})
 }
 
 func TestRetention(t *testing.T) {

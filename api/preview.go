@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -24,6 +26,7 @@ type previewRequest struct {
 	Options          tasks.FileOptions `json:"options"`
 	Rows             int               `json:"rows"`
 	IgnoreRemembered bool              `json:"ignore_remembered"`
+	Corrects         string            `json:"corrects"`
 }
 
 type previewView struct {
@@ -50,6 +53,7 @@ type reading struct {
 	service    string
 	definition *wire.Definition
 	file       *tasks.FileInfo
+	corrects   *sheet.Correction
 }
 
 func (s *Server) preview(r *request) error {
@@ -71,31 +75,50 @@ func (s *Server) preview(r *request) error {
 	if failure := sheet.CheckOptions(asked.Options); failure != nil {
 		return failure
 	}
+	p := previewer{server: s, asked: asked, reading: reading{actor: r.actor(), service: asked.Service, definition: definition, file: file}}
+	var corrected *store.Task
+	if asked.Corrects != "" {
+		if corrected, p.reading.corrects, err = s.correctedTask(r, asked, definition); err != nil {
+			return err
+		}
+	}
 	// A user who changes an option abandons the preview before, which must not
 	// hold up the next.
 	ctx, cancel := context.WithTimeout(r.whileConnected(), previewTimeout)
 	defer cancel()
-	reading := reading{actor: r.actor(), service: asked.Service, definition: definition, file: file}
-	result, err := s.read(ctx, reading, asked.Options, asked.Rows)
+	var preview filledPreview
+	switch {
+	case asked.IgnoreRemembered:
+		preview, err = p.asAsked(ctx)
+	case corrected != nil:
+		preview, err = p.asCorrection(ctx, corrected.Options)
+	default:
+		preview, err = p.asLastTime(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	var remembered *tasks.FileOptions
-	if !hasReadingOptions(asked.Options) {
-		if remembered, err = s.recall(ctx, reading, result); err != nil {
-			return err
-		}
+	if err := s.store.SaveHeaders(ctx, file.Key, preview.Headers); err != nil {
+		return err
 	}
-	if remembered == nil || asked.IgnoreRemembered {
-		return r.JSON(s.viewer(r).preview(result, nil))
+	return r.JSON(s.viewer(r).preview(preview))
+}
+
+// correctedTask returns the task that a file corrects, and what the file is checked
+// against. It refuses what the launch of that correction would.
+func (s *Server) correctedTask(r *request, asked previewRequest, definition *wire.Definition) (*store.Task, *sheet.Correction, error) {
+	task, err := s.findOwn(r, asked.Corrects)
+	if err != nil {
+		return nil, nil, err
 	}
-	options := *remembered
-	options.MaxErrors, options.DryRun = asked.Options.MaxErrors, asked.Options.DryRun
-	// Options that no longer fit the file or the definition are not offered.
-	if better, err := s.read(ctx, reading, options, asked.Rows); err == nil && better.Problem == nil {
-		return r.JSON(s.viewer(r).preview(better, remembered))
+	if task.Service != asked.Service || task.Definition != definition.Name {
+		return nil, nil, errField.with("definition", task.Service+"/"+task.Definition)
 	}
-	return r.JSON(s.viewer(r).preview(result, nil))
+	latest, refusal := task.Family.Check(&task.Task, tasks.LinkCorrection, definition, r.actor())
+	if refusal != nil {
+		return nil, nil, refusalProblem(refusal, http.StatusConflict)
+	}
+	return task, followup.Correction(latest, definition), nil
 }
 
 // read runs the code that the owner's worker will run, on the same terms.
@@ -111,11 +134,15 @@ func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOp
 	}}
 	return sheet.Preview(ctx, source, sheet.Request{
 		Columns: reading.definition.Columns, GroupBy: reading.definition.GroupBy, Options: options,
-		TimeZone: reading.actor.TimeZone, Limits: s.config.FileLimits,
+		TimeZone: reading.actor.TimeZone, Limits: s.config.FileLimits, WholeFile: reading.definition.WholeFile, Corrects: reading.corrects,
 	}, rows)
 }
 
-func (v viewer) preview(result *sheet.PreviewResult, remembered *tasks.FileOptions) previewView {
+func (v viewer) preview(result filledPreview) previewView {
+	var remembered *tasks.FileOptions
+	if !noOptions(result.filled) {
+		remembered = &result.filled
+	}
 	return previewView{
 		Options: result.Options, Remembered: remembered, Sheets: result.Sheets, Headers: result.Headers, Mapping: result.Mapping,
 		Total: result.Total, Problem: v.failure(result.Problem),

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,11 +12,13 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Options are remembered under the headers that a file shows with no options,
-// because that is all that is known of the next file.
+// A kind of file is known by its headers. It may take the choices themselves to
+// find those, so choices are also kept under what shows without them: the name
+// of their sheet, and what the file gives with no options.
 
 const (
 	// Remembering is a courtesy, and must not hold a launch up.
@@ -24,37 +27,47 @@ const (
 	firstLineBytes  = 1024
 )
 
-// readingOptions leaves out the options that are about the run and not the file.
-func readingOptions(options tasks.FileOptions) tasks.FileOptions {
-	options.MaxErrors, options.DryRun = nil, false
+// choicesIn leaves out the options that are about the user or the run, and the
+// format, which a file's bytes show.
+func choicesIn(options tasks.FileOptions) tasks.FileOptions {
+	options.Format, options.Locale, options.MaxErrors, options.DryRun = "", "", nil, false
 	if len(options.Mapping) == 0 {
 		options.Mapping = nil
 	}
 	return options
 }
 
-func hasReadingOptions(options tasks.FileOptions) bool {
-	return !reflect.ValueOf(readingOptions(options)).IsZero()
+func noOptions(options tasks.FileOptions) bool { return reflect.ValueOf(options).IsZero() }
+
+func (r reading) key(kind string, parts ...string) store.Key {
+	return store.KeyOf(append([]string{store.UserKey(r.actor), r.service, r.definition.Name, kind}, parts...)...)
 }
 
-// keys gives the key of the headers in their order, and that of them as a set.
-func (r reading) keys(headers []string) (ordered, unordered store.Key) {
-	key := func(kind string, headers []string) store.Key {
-		return store.KeyOf(append([]string{store.UserKey(r.actor), r.service, r.definition.Name, kind}, headers...)...)
-	}
-	return key("ordered", headers), key("unordered", slices.Sorted(slices.Values(headers)))
+func (r reading) headersKey(headers []string) store.Key {
+	return r.key("headers", headerSet(headers)...)
 }
 
-// headersOf takes the headers from a preview with no options. A file that cannot
-// be read that way is known by its sheets, or by the bytes of its first line.
-func (s *Server) headersOf(ctx context.Context, reading reading, plain *sheet.PreviewResult) ([]string, error) {
+func (r reading) sheetKey(name string) store.Key { return r.key("sheet", value.Fold(name)) }
+
+func (r reading) outlineKey(outline []string) store.Key {
+	return r.key("unordered", slices.Sorted(slices.Values(outline))...)
+}
+
+// headerSet disregards order, case, accents and columns with no title.
+func headerSet(headers []string) []string {
+	return slices.Sorted(slices.Values(slices.DeleteFunc(each(headers, value.Fold), func(header string) bool { return header == "" })))
+}
+
+// outline is what a file shows of itself: its headers or, where it has none that
+// can be read, its sheets or the bytes of its first line.
+func (s *Server) outline(ctx context.Context, file *tasks.FileInfo, result *sheet.PreviewResult) ([]string, error) {
 	switch {
-	case slices.ContainsFunc(plain.Headers, func(header string) bool { return header != "" }):
-		return plain.Headers, nil
-	case len(plain.Sheets) > 0:
-		return plain.Sheets, nil
+	case len(headerSet(result.Headers)) > 0:
+		return result.Headers, nil
+	case len(result.Sheets) > 0:
+		return result.Sheets, nil
 	}
-	content, err := s.files.Get(ctx, reading.file.Key, 0, min(reading.file.Size, firstLineBytes))
+	content, err := s.files.Get(ctx, file.Key, 0, min(file.Size, firstLineBytes))
 	if err != nil {
 		return nil, err
 	}
@@ -66,21 +79,16 @@ func (s *Server) headersOf(ctx context.Context, reading reading, plain *sheet.Pr
 	return []string{store.KeyOf(string(line))}, err
 }
 
-// recall returns the options remembered for a file like this one, or nil.
-func (s *Server) recall(ctx context.Context, reading reading, plain *sheet.PreviewResult) (*tasks.FileOptions, error) {
-	headers, err := s.headersOf(ctx, reading, plain)
+// earlierChoices returns, newest first, the choices that may be for a file which
+// reads as result shows.
+func (s *Server) earlierChoices(ctx context.Context, reading reading, result *sheet.PreviewResult) ([]store.Choices, error) {
+	outline, err := s.outline(ctx, reading.file, result)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.store.SaveHeaders(ctx, reading.file.Key, headers); err != nil {
-		return nil, err
-	}
-	ordered, unordered := reading.keys(headers)
-	options, err := s.store.RememberedOptions(ctx, ordered, unordered)
-	if errors.Is(err, store.ErrNotFound) || (err == nil && !hasReadingOptions(options)) {
-		return nil, nil
-	}
-	return &options, err
+	// Earlier versions kept a mapping by position under the headers in their order.
+	keys := append(each(result.Sheets, reading.sheetKey), reading.headersKey(result.Headers), reading.outlineKey(outline), reading.key("ordered", outline...))
+	return s.store.Choices(ctx, keys...)
 }
 
 // rememberOptions keeps what a user chose for an upload. Choosing nothing after a
@@ -90,37 +98,62 @@ func (s *Server) rememberOptions(r *request, task *tasks.Task) {
 	if definition == nil || task.Source == nil || (task.Link != nil && task.Link.Kind != tasks.LinkCorrection) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, rememberTimeout)
+	ctx, cancel := context.WithTimeout(r.ctx, 2*rememberTimeout)
 	defer cancel()
 	reading := reading{actor: r.actor(), service: task.Service, definition: definition, file: task.Source}
-	if err := s.remember(ctx, reading, readingOptions(task.Options)); err != nil {
+	if err := s.remember(ctx, reading, choicesIn(task.Options)); err != nil {
 		s.config.Logger.DebugContext(ctx, "a launch's options were not remembered", "task_id", task.ID, "error", err)
 	}
 }
 
 func (s *Server) remember(ctx context.Context, reading reading, options tasks.FileOptions) error {
-	headers, err := s.store.Headers(ctx, reading.file.Key)
-	if errors.Is(err, store.ErrNotFound) {
-		if !hasReadingOptions(options) {
-			return nil
-		}
-		// The head of a CSV shows its headers. A workbook larger than that does not
-		// open, and is remembered only after a preview.
-		reading.file = &tasks.FileInfo{Key: reading.file.Key, Name: reading.file.Name, Size: min(reading.file.Size, headBytes)}
-		var plain *sheet.PreviewResult
-		if plain, err = s.read(ctx, reading, tasks.FileOptions{}, 1); err == nil {
-			headers, err = s.headersOf(ctx, reading, plain)
-		}
-	}
-	if err != nil {
+	previewed, err := s.store.Headers(ctx, reading.file.Key)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	ordered, key := reading.keys(headers)
-	for _, column := range options.Mapping {
-		// A position means another column once the headers are reordered.
-		if column.Position != 0 {
-			key = ordered
+	if previewed == nil && noOptions(options) {
+		return nil
+	}
+	choices := store.Choices{FileOptions: options, Headers: previewed}
+	var keys []store.Key
+	onlySheet := false
+	switch result, outline, err := s.readHead(ctx, reading, options); {
+	case err == nil:
+		choices.Headers, keys, onlySheet = result.Headers, append(keys, reading.outlineKey(outline)), len(result.Sheets) < 2
+	case previewed == nil:
+		return err
+	}
+	// Files with no header would all look alike.
+	if len(headerSet(choices.Headers)) > 0 {
+		key := reading.headersKey(choices.Headers)
+		if keys = append(keys, key); options.Sheet != "" && !onlySheet {
+			keys = append(keys, reading.sheetKey(options.Sheet))
+		}
+		before, err := s.store.Choices(ctx, key)
+		if err != nil {
+			return err
+		}
+		// An answer outlasts the files that did not raise its question.
+		for _, last := range before {
+			for _, option := range answers {
+				*option(&choices.FileOptions) = cmp.Or(*option(&options), *option(&last.FileOptions))
+			}
 		}
 	}
-	return s.store.RememberOptions(ctx, key, options)
+	return s.store.SaveChoices(ctx, keys, choices)
+}
+
+// readHead reads the start of a file with options, and gives its outline with
+// none. That is enough for the headers of a CSV. A larger workbook does not open.
+func (s *Server) readHead(ctx context.Context, reading reading, options tasks.FileOptions) (result *sheet.PreviewResult, outline []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, rememberTimeout)
+	defer cancel()
+	reading.file = &tasks.FileInfo{Key: reading.file.Key, Name: reading.file.Name, Size: min(reading.file.Size, headBytes)}
+	if result, err = s.read(ctx, reading, tasks.FileOptions{}, 0); err != nil {
+		return nil, nil, err
+	}
+	if outline, err = s.outline(ctx, reading.file, result); err == nil && !noOptions(options) {
+		result, err = s.read(ctx, reading, options, 0)
+	}
+	return result, outline, err
 }

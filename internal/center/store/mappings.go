@@ -8,25 +8,33 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// RememberOptions keeps file options under a key.
-func (s *Store) RememberOptions(ctx context.Context, key Key, options tasks.FileOptions) error {
-	encoded, err := document(options)
+// Choices are the options with which a user launched an import.
+type Choices struct {
+	tasks.FileOptions
+
+	// Headers are those that the file showed with these options. They are nil in
+	// what earlier versions stored.
+	Headers []string `json:"headers"`
+}
+
+// SaveChoices keeps choices under each of the keys, which must differ.
+func (s *Store) SaveChoices(ctx context.Context, keys []Key, choices Choices) error {
+	encoded, err := document(choices)
 	if err != nil {
 		return err
 	}
-	_, err = s.pool.Exec(ctx, `INSERT INTO center.mappings (key, options) VALUES ($1, $2::text::json)
-		ON CONFLICT (key) DO UPDATE SET options = excluded.options, used_at = now()`, key, encoded)
+	_, err = s.pool.Exec(ctx, `INSERT INTO center.mappings (key, options) SELECT unnest($1::uuid[]), $2::text::json
+		ON CONFLICT (key) DO UPDATE SET options = excluded.options, used_at = now()`, keys, encoded)
 	return err
 }
 
-// RememberedOptions returns the options last kept under any of the keys.
-func (s *Store) RememberedOptions(ctx context.Context, keys ...Key) (tasks.FileOptions, error) {
-	return one(ctx, s.pool, pgx.RowTo[tasks.FileOptions],
-		`SELECT options FROM center.mappings WHERE key = ANY($1::uuid[]) ORDER BY used_at DESC LIMIT 1`, keys)
+// Choices returns what is kept under the keys, newest first.
+func (s *Store) Choices(ctx context.Context, keys ...Key) ([]Choices, error) {
+	return collect(ctx, s.pool, pgx.RowTo[Choices],
+		`SELECT options FROM center.mappings WHERE key = ANY($1::uuid[]) ORDER BY used_at DESC`, keys)
 }
 
-// SaveHeaders keeps the headers of the upload under a file key, so that a launch
-// need not read them again.
+// SaveHeaders keeps the headers that a preview showed for the upload under a file key.
 func (s *Store) SaveHeaders(ctx context.Context, fileKey string, headers []string) error {
 	encoded, err := document(headers)
 	if err != nil {
