@@ -29,6 +29,7 @@ func TestClient(t *testing.T) {
 	for tenant, test := range map[string]func(*testing.T, clerk){
 		"prepare": testPrepare, "mend": testMend, "options": testFileOptions, "export": testExportAndRun,
 		"control": testControl, "refusals": testRefusals, "inert": testUsersTextIsInert,
+		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered,
 	} {
 		t.Run(tenant, func(t *testing.T) {
 			t.Parallel()
@@ -69,6 +70,11 @@ func testPrepare(t *testing.T, c clerk) {
 	c.run(exitRefused, "preview", "lines.import", file).says("#1 ref, #2 label", "code ← not in the file")
 	c.run(0, "preview", "lines.import", file, "--map", "code=ref", "--map", "name=#2").
 		says("name ← #2 label", `2 +A +Rent +12`, `3 .*rejected: amount: `)
+	c.run(exitRefused, "preview", "lines.import", c.write("days.csv", "code,name,valid_from\nA,Rent,04/05/2026\n")).says("--date-order")
+	c.run(0, "preview", "lines.import", "days.csv", "--date-order", "dmy").says("Rent +4 May 2026")
+	bad := c.write("bad.csv", "code,name,amount,valid_from,active\nA,Rent,much,soon,maybe\n")
+	c.run(0, "preview", "lines.import", bad).says("rejected: amount: .* valid_from: .* active: ")
+	c.run(exitRowsRejected, "import", "lines.import", bad).says("1 rejected", `2 +amount +much .*\n2 +valid_from +soon .*\n2 +active +maybe`)
 	c.wantLines("")
 	c.run(0, "import", "lines.import", c.write("sums.csv", "code,name,sum total\nA,Rent,1\n"), "--dry-run").says(`not imported: "sum total"`)
 }
@@ -83,6 +89,7 @@ func testMend(t *testing.T, c clerk) {
 
 	imported := c.task(exitRowsRejected, "import-for-real", dry.ID, "--rejected", "rejected.csv")
 	c.wantLines("A=1 B=3")
+	c.run(0, "show", dry.ID).says("imported for real by ana").lacks("import-for-real")
 	c.run(0, "errors", imported.ID).says(`\n2 `, `\n4 +amount +much`)
 	c.run(0, "logs", imported.ID).says(`TIME +LEVEL +MESSAGE\n.+`)
 	if source := c.run(0, "download", imported.ID, "--source", "-o", "-").stdout; source != c.read(file) {
@@ -128,8 +135,8 @@ func testExportAndRun(t *testing.T, c clerk) {
 		t.Errorf("a second download of %s went to %s", export.ResultFile.Name, saved)
 	}
 
-	c.run(0, "run", "period.close", "--params", `{"period":"2026-10"}`, "--subject", "period:10").says(`Result +\{"closing_id"`)
-	c.run(0, "list", "--subject", "period:10", "--status", "completed").says(`^ID .*\n\S+ +budget/period.close +COMPLETED .*\n$`)
+	c.run(0, "run", "period.close", "--params", `{"period":"2026-10"}`, "--subject", "period:10").says(`Result +\{"closing_id"`, "Stage begun .* Totalling the lines")
+	c.run(0, "list", "--subject", "period:10", "--status", "completed").says(`^ID .*\n\S+ +budget/period.close +COMPLETED .* 2026-10 .*\n$`)
 	if all, some := c.list("--limit", "0"), c.list("--limit", "2"); len(all) != 5 || len(some) != 2 {
 		t.Errorf("listed %d of all, and %d of 2", len(all), len(some))
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -36,6 +35,8 @@ func definitionRow(d rest.Definition) []string {
 		when(!d.Available, "no worker runs it now"),
 		when(d.AllowsDryRun, "has a dry run"),
 		when(d.Atomic, "all or nothing"),
+		when(d.WholeFile, "takes the whole file only"),
+		whenSet(d.MaxErrors, "--max-errors is %d by default"),
 		when(len(d.GroupBy) > 0, "grouped by "+strings.Join(d.GroupBy, " and ")),
 	)}
 }
@@ -57,6 +58,11 @@ func (s *session) describe(ctx context.Context, name string) error {
 	for _, column := range definition.Columns {
 		inputs = append(inputs, []string{column.Name, column.Type, remarks(
 			when(column.Required, "required"),
+			when(column.Key, "part of the key, which must not repeat"),
+			when(column.MaxLength > 0, fmt.Sprintf("up to %d characters", column.MaxLength)),
+			when(column.Min != "", "at least "+column.Min),
+			when(column.Max != "", "at most "+column.Max),
+			whenSet(column.Scale, "up to %d decimals"),
 			when(len(column.Enum) > 0, "one of "+strings.Join(column.Enum, ", ")),
 			when(len(column.Aliases) > 0, "also called "+strings.Join(column.Aliases, ", ")),
 		)})
@@ -67,9 +73,9 @@ func (s *session) describe(ctx context.Context, name string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		param := schema.Properties[name]
-		inputs = append(inputs, []string{name, fmt.Sprint(cmp.Or(param.Type, any("any"))), remarks(
+		inputs = append(inputs, []string{name, param.typeName(), remarks(
 			when(slices.Contains(schema.Required, name), "required"),
-			when(len(param.Enum) > 0, fmt.Sprintf("one of %v", param.Enum)),
+			when(len(param.Enum) > 0, "one of "+strings.Join(words(param.Enum), ", ")),
 			when(param.Default != nil, fmt.Sprintf("by default %v", param.Default)),
 			param.Description,
 		)})
@@ -83,6 +89,13 @@ func when(applies bool, remark string) string {
 		return remark
 	}
 	return ""
+}
+
+func whenSet[T any](value *T, format string) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprintf(format, *value)
 }
 
 func remarks(all ...string) string {

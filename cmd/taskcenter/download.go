@@ -49,6 +49,7 @@ func (c *downloadCommand) Run(ctx context.Context) error {
 type templateCommand struct {
 	Definition string       `arg:"" help:"NAME or SERVICE/NAME."`
 	Format     tasks.Format `placeholder:"csv|xlsx" help:"By default that of the output's name, or else csv."`
+	Locale     string       `help:"Locale of its header and delimiter, if not the token's. Import it with the same one."`
 	saveFlags  `embed:""`
 }
 
@@ -62,6 +63,6 @@ func (c *templateCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return s.Template(ctx, definition.Service, definition.Name, format)
+		return s.Template(ctx, definition.Service, definition.Name, format, c.Locale)
 	})
 }

@@ -29,6 +29,14 @@ var statusCodes = map[tasks.Status]int{
 	tasks.StatusPaused:              exitPaused,
 }
 
+// exitCode is that of a task at rest. It is 0 only where no row was left out.
+func exitCode(task *rest.Task) int {
+	if task.Status == tasks.StatusCompleted && task.Progress.Unread > 0 {
+		return exitRowsRejected
+	}
+	return statusCodes[task.Status]
+}
+
 // codedError picks the exit code. Its cause is nil where all has been said.
 type codedError struct {
 	code  int
@@ -50,7 +58,7 @@ func report(err error) int {
 		return exitInterrupted
 	}
 	if problem, ok := errors.AsType[*rest.Problem](err); ok {
-		stderr.line("taskcenter: %s", err)
+		stderr.line("taskcenter: %s", namingFlags(err.Error()))
 		if problem.OtherTaskID != "" {
 			stderr.line("The other task is %s.", problem.OtherTaskID)
 		}

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,4 +77,32 @@ func (f readFlags) columnRef(header string) tasks.ColumnRef {
 		return tasks.ColumnRef{Position: position}
 	}
 	return tasks.ColumnRef{Header: header}
+}
+
+// namingFlags rewrites a message of the center, which names an option in backticks.
+var namingFlags = strings.NewReplacer(
+	"`format`", "--format", "`locale`", "--locale", "`encoding`", "--encoding", "`delimiter`", "--delimiter",
+	"`decimal`", "--decimal", "`date_order`", "--date-order", "`sheet`", "--sheet", "`header_row`", "--header-row",
+	"`mapping`", "--map", "`max_errors`", "--max-errors", "`dry_run`", "--dry-run",
+).Replace
+
+// asFlags gives the arguments that read a file with these options.
+func asFlags(options tasks.FileOptions) (args []string) {
+	add := func(flag, value string) {
+		if value != "" {
+			args = append(args, flag+"="+value)
+		}
+	}
+	add("--locale", options.Locale)
+	add("--encoding", options.Encoding)
+	add("--delimiter", strings.ReplaceAll(options.Delimiter, "\t", "tab"))
+	add("--decimal", options.Decimal)
+	add("--date-order", options.DateOrder)
+	add("--sheet", options.Sheet)
+	add("--header-row", whenSet(options.HeaderRow, "%d"))
+	for _, column := range slices.Sorted(maps.Keys(options.Mapping)) {
+		ref := options.Mapping[column]
+		add("--map", column+"="+ref.Header+when(ref.Position > 0, "#"+strconv.Itoa(ref.Position)))
+	}
+	return args
 }

@@ -20,7 +20,7 @@ func (s *session) follow(ctx context.Context, task *rest.Task, result destinatio
 		return fmt.Errorf("wait for task %s: %w", id, err)
 	}
 	// The file comes first, since printing into a pipe such as `| head` may end us.
-	saveErr := s.saveResult(ctx, task, result)
+	saved, saveErr := s.saveResult(ctx, task, result)
 	out := stdout
 	if result.isStdout() {
 		out = stderr
@@ -33,8 +33,8 @@ func (s *session) follow(ctx context.Context, task *rest.Task, result destinatio
 		return fmt.Errorf("%s; try again with 'taskcenter download %s'", saveErr.Error(), task.ID)
 	}
 	s.showNotes(ctx, task)
-	s.suggest(task, !result.wanted())
-	if code := statusCodes[task.Status]; code != 0 {
+	s.suggest(task, saved)
+	if code := exitCode(task); code != 0 {
 		return withCode(code, nil)
 	}
 	return nil
@@ -53,23 +53,23 @@ func (s *session) showNotes(ctx context.Context, task *rest.Task) {
 			s.note("See 'taskcenter logs %s' for the rest.", task.ID)
 			return
 		}
-		if line.Status == "" && line.Level != "debug" {
-			s.note("%s", line.Message)
+		if line.Status == "" && !line.Stage && line.Level != "debug" {
+			s.note("%s", namingFlags(line.Message))
 			shown++
 		}
 	}
 }
 
-func (s *session) saveResult(ctx context.Context, task *rest.Task, to destination) error {
+// saveResult returns the path that it saved to, if any.
+func (s *session) saveResult(ctx context.Context, task *rest.Task, to destination) (string, error) {
 	if task.ResultFile == nil || !to.wanted() {
-		return nil
+		return "", nil
 	}
 	file, err := s.Result(ctx, task.ID)
 	if err != nil {
-		return err
+		return "", err
 	}
-	_, err = s.save(file, to)
-	return err
+	return s.save(file, to)
 }
 
 func (s *session) wait(ctx context.Context, task *rest.Task) (*rest.Task, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -17,16 +18,17 @@ type importFlags struct {
 
 // fileImport is an import that brings a file of its own.
 type fileImport struct {
-	DryRun     bool   `help:"Run the import and roll it back, to see what would be rejected."`
+	DryRun     bool   `xor:"real" help:"Run the import and roll it back, to see what would be rejected."`
 	MaxErrors  *int64 `placeholder:"N" help:"Fail at the first rejected row past this number."`
-	Remembered bool   `help:"Use the mapping and options of your last import with these headers. Flags override them."`
+	Remembered bool   `help:"Fill in the flags that you leave out from your last import with these headers."`
 
 	inputFlags  `embed:""`
 	importFlags `embed:""`
 	readFlags   `embed:""`
 }
 
-func (f *fileImport) run(ctx context.Context, s *session, definition, file string, link *tasks.Link) error {
+// run imports a file. adjust, if not nil, may change the launch before the upload.
+func (f *fileImport) run(ctx context.Context, s *session, definition, file string, adjust func(*rest.Launch)) error {
 	rejected, err := s.destination(f.Rejected)
 	if err != nil {
 		return err
@@ -40,12 +42,14 @@ func (f *fileImport) run(ctx context.Context, s *session, definition, file strin
 	if err != nil {
 		return err
 	}
-	request.Options, request.Link = options, link
+	if request.Options = options; adjust != nil {
+		adjust(&request)
+	}
 	if request.UploadID, err = s.upload(ctx, file); err != nil {
 		return err
 	}
-	if f.Remembered {
-		if request.Options, err = s.withRemembered(ctx, request.Service, request.Definition, request.UploadID, options); err != nil {
+	if f.Remembered || request.Link != nil {
+		if err := s.fillInOptions(ctx, &request); err != nil {
 			s.discard(ctx, request.UploadID)
 			return err
 		}
@@ -53,22 +57,30 @@ func (f *fileImport) run(ctx context.Context, s *session, definition, file strin
 	return f.launch(ctx, s, request, rejected)
 }
 
-// withRemembered lays the options over those that the center remembers.
-func (s *session) withRemembered(ctx context.Context, service, definition, uploadID string, options tasks.FileOptions) (tasks.FileOptions, error) {
-	preview, err := s.Preview(ctx, uploadID, rest.PreviewRequest{Service: service, Definition: definition, Rows: 1})
+// fillInOptions adds to a launch the earlier choices that its preview takes.
+func (s *session) fillInOptions(ctx context.Context, launch *rest.Launch) error {
+	request := rest.PreviewRequest{Service: launch.Service, Definition: launch.Definition, Options: launch.Options, Rows: 1}
+	if launch.Link != nil {
+		request.Corrects = launch.Link.TaskID
+	}
+	preview, err := s.Preview(ctx, launch.UploadID, request)
 	if err != nil {
-		return options, err
+		return err
 	}
 	if preview.Remembered == nil {
-		s.note("No options are remembered for these headers.")
-		return options, nil
+		if launch.Link == nil {
+			s.note("No earlier choice applies to this file.")
+		}
+		return nil
 	}
+	s.note("As last time: %s", shellLine(asFlags(*preview.Remembered)...))
 	// JSON leaves out what is unset, and merges the mappings.
-	given, err := json.Marshal(options)
+	given, err := json.Marshal(launch.Options)
 	if err == nil {
 		err = json.Unmarshal(given, preview.Remembered)
 	}
-	return *preview.Remembered, err
+	launch.Options = *preview.Remembered
+	return err
 }
 
 type importCommand struct {
@@ -82,8 +94,9 @@ func (c *importCommand) Run(ctx context.Context) error {
 }
 
 type correctCommand struct {
-	Task       string `arg:"" help:"The earlier import. Its parameters and subject are used unless you give others."`
+	Task       string `arg:"" help:"The earlier import. Its parameters, subject and file options are used unless you give others."`
 	File       string `arg:"" help:"The corrected file; - for standard input."`
+	ForReal    bool   `xor:"real" help:"Save the rows. Without it, the correction of a dry run is a dry run too."`
 	fileImport `embed:""`
 }
 
@@ -93,7 +106,11 @@ func (c *correctCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return c.run(ctx, s, earlier.Service+"/"+earlier.Definition, c.File, &tasks.Link{TaskID: earlier.ID, Kind: tasks.LinkCorrection})
+		return c.run(ctx, s, earlier.Service+"/"+earlier.Definition, c.File, func(launch *rest.Launch) {
+			launch.Link, launch.ForReal = &tasks.Link{TaskID: earlier.ID, Kind: tasks.LinkCorrection}, c.ForReal
+			// The values are the earlier file's, and must read as they did there.
+			launch.Options.Locale = cmp.Or(launch.Options.Locale, earlier.Options.Locale)
+		})
 	})
 }
 

@@ -16,7 +16,7 @@ type listCommand struct {
 	Service    string   `help:"Only this service."`
 	Definition string   `help:"Only this definition."`
 	Subject    string   `help:"Only this subject."`
-	Search     string   `placeholder:"WORDS" help:"Words in the title, file name, subject or user's name."`
+	Search     string   `placeholder:"WORDS" help:"Words in the title, file name, main parameter, subject or user's name."`
 	From       string   `placeholder:"DATE" help:"Launched on or after this date or RFC 3339 time."`
 	To         string   `placeholder:"DATE" help:"Launched up to this date or RFC 3339 time."`
 	Own        bool     `help:"For an admin: only your own tasks."`
@@ -43,10 +43,10 @@ func (c *listCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return printItems(s, found, []string{"ID", "DEFINITION", "STATUS", "PROGRESS", "LAUNCHED", "BY"}, func(task rest.Task) []string {
+		return printItems(s, found, []string{"ID", "DEFINITION", "STATUS", "PROGRESS", "FOR", "LAUNCHED", "BY"}, func(task rest.Task) []string {
 			return []string{
-				task.ID, task.Service + "/" + task.Definition, stateText(&task), progressText(&task),
-				timeText(task.CreatedAt), clip(cmp.Or(task.CreatedBy.Name, task.CreatedBy.ID)),
+				task.ID, task.Service + "/" + task.Definition, stateText(&task), remarks(when(task.DryRun, "dry run"), progressText(&task)),
+				clip(task.MainParameter), timeText(task.CreatedAt), clip(userText(task.CreatedBy)),
 			}
 		})
 	})
@@ -64,7 +64,7 @@ func (c *logsCommand) Run(ctx context.Context) error {
 			return err
 		}
 		return printItems(s, lines, []string{"TIME", "LEVEL", "MESSAGE"}, func(line rest.LogLine) []string {
-			return []string{timeText(line.At), line.Level, line.Message}
+			return []string{timeText(line.At), line.Level, when(line.Stage, "Stage: ") + namingFlags(line.Message)}
 		})
 	})
 }
@@ -80,12 +80,27 @@ func (c *errorsCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return printItems(s, rejected, errorHeader, errorRow)
+		if s.json {
+			return printItems(s, rejected, nil, nil)
+		}
+		return printItems(s, reasons(rejected...), errorHeader, errorRow)
 	})
 }
 
 var errorHeader = []string{"ROW", "COLUMN", "VALUE", "REASON"}
 
+// reasons lists each bad cell by itself, under the number of its row.
+func reasons(rejected ...rest.RowError) (all []rest.RowError) {
+	for _, row := range rejected {
+		all = append(all, row)
+		for _, cell := range row.Also {
+			cell.Row = row.Row
+			all = append(all, cell)
+		}
+	}
+	return all
+}
+
 func errorRow(rejected rest.RowError) []string {
-	return []string{strconv.FormatInt(rejected.Row, 10), rejected.Column, clip(rejected.Value), rejected.Message}
+	return []string{strconv.FormatInt(rejected.Row, 10), rejected.Column, clip(rejected.Value), namingFlags(rejected.Message)}
 }

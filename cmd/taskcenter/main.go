@@ -33,7 +33,7 @@ type commands struct {
 
 	Import        importCommand  `cmd:"" group:"launch" help:"Import a CSV or XLSX file."`
 	ImportForReal forRealCommand `cmd:"" group:"launch" help:"Import the file of a dry run, with its options."`
-	Repair        repairCommand  `cmd:"" group:"launch" help:"Try an import's rejected rows again."`
+	Repair        repairCommand  `cmd:"" group:"launch" help:"Try an import's rejected rows again, with any that it never read."`
 	Correct       correctCommand `cmd:"" group:"launch" help:"Import a corrected file, linked to the earlier import."`
 	Export        exportCommand  `cmd:"" group:"launch" help:"Run an export and save its file."`
 	Process       runCommand     `cmd:"" group:"launch" name:"run" help:"Run a process."`
@@ -61,7 +61,7 @@ func run(args []string) int {
 	parser := kong.Must(&commands{},
 		kong.Name("taskcenter"),
 		kong.Description("Imports, exports and long processes that survive any crash."),
-		kong.Vars{"version": "taskcenter " + currentVersion()},
+		kong.Vars{"version": "taskcenter " + currentVersion(), "url": defaultURL},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Groups{

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,27 @@ type paramSchema struct {
 	Enum        []any  `json:"enum"`
 	Default     any    `json:"default"`
 	Description string `json:"description"`
+}
+
+func (p paramSchema) typeName() string {
+	types, isList := p.Type.([]any)
+	if !isList {
+		return fmt.Sprint(cmp.Or(p.Type, any("any")))
+	}
+	names := slices.DeleteFunc(words(types), func(name string) bool { return name == "null" })
+	// A decimal may come as text, so that it loses no digit.
+	if slices.Equal(names, []string{"string", "number"}) {
+		return "decimal"
+	}
+	return strings.Join(names, " or ")
+}
+
+func words(values []any) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fmt.Sprint(value)
+	}
+	return texts
 }
 
 // readSchema keeps what fits: a property may be just `true`, and the center

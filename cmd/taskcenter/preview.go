@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -15,7 +16,7 @@ type previewCommand struct {
 	Definition string `arg:"" help:"NAME or SERVICE/NAME."`
 	File       string `arg:"" help:"A CSV or XLSX file; - for standard input."`
 	Rows       int    `short:"n" default:"10" help:"Rows to show, up to 100."`
-	Remembered bool   `help:"Use the mapping and options of your last import with these headers. Flags override them."`
+	Remembered bool   `help:"Fill in the flags that you leave out from your last import with these headers."`
 
 	clientFlags `embed:""`
 	readFlags   `embed:""`
@@ -38,12 +39,7 @@ func (c *previewCommand) Run(ctx context.Context) error {
 		defer s.discard(ctx, upload)
 		// The same flags must read the file here as they do in an import.
 		request := rest.PreviewRequest{
-			Service: definition.Service, Definition: definition.Name, Options: options, Rows: c.Rows, IgnoreRemembered: true,
-		}
-		if c.Remembered {
-			if request.Options, err = s.withRemembered(ctx, definition.Service, definition.Name, upload, options); err != nil {
-				return err
-			}
+			Service: definition.Service, Definition: definition.Name, Options: options, Rows: c.Rows, IgnoreRemembered: !c.Remembered,
 		}
 		preview, err := s.Preview(ctx, upload, request)
 		if err != nil {
@@ -55,7 +51,7 @@ func (c *previewCommand) Run(ctx context.Context) error {
 			err = printPreview(definition.Columns, preview)
 		}
 		if err == nil && preview.Problem != nil {
-			return withCode(exitRefused, fmt.Errorf("%s (%s)", inert(preview.Problem.Message), preview.Problem.Code))
+			return withCode(exitRefused, fmt.Errorf("%s (%s)", inert(namingFlags(preview.Problem.Message)), preview.Problem.Code))
 		}
 		return err
 	})
@@ -68,6 +64,9 @@ func printPreview(columns []rest.Column, preview *rest.Preview) error {
 		return err
 	}
 	facts := [][]string{{"Options", string(options)}}
+	if preview.Remembered != nil {
+		facts = append(facts, []string{"As last time", shellLine(asFlags(*preview.Remembered)...)})
+	}
 	if len(preview.Sheets) > 0 {
 		facts = append(facts, []string{"Sheets", strings.Join(preview.Sheets, ", ")})
 	}
@@ -78,16 +77,16 @@ func printPreview(columns []rest.Column, preview *rest.Preview) error {
 	if len(headers) > 0 {
 		facts = append(facts, []string{"Headers", strings.Join(headers, ", ")})
 	}
-	var read []string
+	var read []rest.Column
 	for _, column := range columns {
 		origin := "not in the file"
 		if position := preview.Mapping[column.Name]; position >= 1 && position <= len(headers) {
-			origin, read = headers[position-1], append(read, column.Name)
+			origin, read = headers[position-1], append(read, column)
 		}
 		facts = append(facts, []string{"Column", column.Name + " ← " + origin})
 	}
 	for _, note := range preview.Notes {
-		facts = append(facts, []string{"Note", note})
+		facts = append(facts, []string{"Note", namingFlags(note)})
 	}
 	stdout.table(facts)
 	if len(preview.Rows) > 0 {
@@ -96,17 +95,37 @@ func printPreview(columns []rest.Column, preview *rest.Preview) error {
 	return nil
 }
 
-func previewRows(columns []string, rows []rest.PreviewRow) [][]string {
-	table := [][]string{{}, append([]string{"ROW"}, columns...)}
+func previewRows(columns []rest.Column, rows []rest.PreviewRow) [][]string {
+	header := []string{"ROW"}
+	for _, column := range columns {
+		header = append(header, column.Name)
+	}
+	table := [][]string{{}, header}
 	for _, row := range rows {
 		cells := []string{strconv.FormatInt(row.Row, 10)}
 		for _, column := range columns {
-			cells = append(cells, clip(row.Values[column]))
+			cells = append(cells, clip(valueText(column, row.Values[column.Name])))
 		}
 		if row.Error != nil {
-			cells = append(cells, "rejected: "+strings.TrimPrefix(row.Error.Column+": ", ": ")+row.Error.Message)
+			var why []string
+			for _, cell := range reasons(*row.Error) {
+				why = append(why, when(cell.Column != "", cell.Column+": ")+namingFlags(cell.Message))
+			}
+			cells = append(cells, "rejected: "+strings.Join(why, " "))
 		}
 		table = append(table, cells)
 	}
 	return table
+}
+
+// valueText names a date's month, which shows a wrong date order at once. A cell
+// that could not be read stays as it was written.
+func valueText(column rest.Column, value string) string {
+	if day, err := time.Parse(time.DateOnly, value); err == nil && column.Type == "date" {
+		return day.Format("2 Jan 2006")
+	}
+	if moment, err := time.Parse(time.RFC3339Nano, value); err == nil && column.Type == "timestamp" {
+		return moment.Format("2 Jan 2006 15:04:05.999999999 -07:00")
+	}
+	return value
 }

@@ -52,6 +52,10 @@ type taskBar struct {
 
 func (t *taskBar) show(task *rest.Task) {
 	progress := task.Progress
+	// Final steps have no percentage, so they get a spinner.
+	if progress.Finishing {
+		progress.Total = 0
+	}
 	// A bar that has reached its end draws no more, so it stops one short.
 	done := progress.Processed
 	if progress.Total > 0 {
@@ -61,15 +65,26 @@ func (t *taskBar) show(task *rest.Task) {
 		t.bar.close()
 		t.bar, t.total = t.session.newTaskBar(progress.Total).bar, progress.Total
 	}
-	description := fmt.Sprintf("%s %d", stateText(task), progress.Processed)
+	t.bar.Describe(inert(clip(barText(task))))
+	_ = t.bar.Set64(done)
+}
+
+func barText(task *rest.Task) string {
+	progress := task.Progress
+	switch {
+	case task.Snoozed != nil:
+		return "Snoozed until " + timeText(task.Snoozed.Until)
+	case progress.Finishing:
+		return stateText(task) + " " + cmp.Or(progress.Stage, "final steps")
+	}
+	text := fmt.Sprintf("%s %d", stateText(task), progress.Processed)
 	if progress.Total > 0 {
-		description += fmt.Sprintf("/%d", progress.Total)
+		text += fmt.Sprintf("/%d", progress.Total)
 	}
 	if progress.ETASeconds != nil {
-		description += fmt.Sprintf(", %v left", time.Duration(*progress.ETASeconds)*time.Second)
+		text += fmt.Sprintf(", %v left", time.Duration(*progress.ETASeconds)*time.Second)
 	}
-	t.bar.Describe(inert(clip(description + " " + progress.Stage)))
-	_ = t.bar.Set64(done)
+	return text + " " + progress.Stage
 }
 
 func (s *session) newTaskBar(total int64) *taskBar {

@@ -14,7 +14,7 @@ import (
 
 // clientFlags are those of every command that calls the REST API.
 type clientFlags struct {
-	URL   string `group:"Client" env:"TASKS_URL" default:"http://127.0.0.1:8080" help:"Address of the center."`
+	URL   string `group:"Client" env:"TASKS_URL" default:"${url}" help:"Address of the center."`
 	Token string `group:"Client" env:"TASKS_TOKEN" placeholder:"JWT" help:"Your token."`
 	Lang  string `group:"Client" help:"Language of titles and messages, if not the token's."`
 	JSON  bool   `group:"Client" help:"Print the API's JSON."`
@@ -25,6 +25,8 @@ type clientFlags struct {
 type session struct {
 	*rest.Client
 	json, quiet bool
+	// imported is the path of the file that this command uploaded, if it has one.
+	imported string
 }
 
 // with runs a command's work. Under --json, a problem is printed as JSON too.

@@ -14,8 +14,8 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// shownErrors is how many rejected rows are printed with a task.
-const shownErrors = 10
+// How many rejected rows and stages are printed with a task.
+const shownErrors, shownStages = 10, 10
 
 // taskFlags are those of a command on one task.
 type taskFlags struct {
@@ -31,7 +31,7 @@ func (f taskFlags) finish(ctx context.Context, s *session, task *rest.Task) erro
 	if err := s.printTask(ctx, stdout, task); err != nil {
 		return err
 	}
-	s.suggest(task, true)
+	s.suggest(task, "")
 	return nil
 }
 
@@ -53,7 +53,7 @@ func (s *session) printTask(ctx context.Context, out terminal, task *rest.Task) 
 	if s.json {
 		return out.json(task)
 	}
-	out.table(taskFacts(task))
+	out.table(append(taskFacts(task), s.stages(ctx, task)...))
 	if task.Progress.Rejected == 0 {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (s *session) printTask(ctx context.Context, out terminal, task *rest.Task) 
 	rejected, _ := rest.Collect(s.Errors(ctx, task.ID), shownErrors)
 	if len(rejected) > 0 {
 		rows := [][]string{{}, errorHeader}
-		for _, rowError := range rejected {
+		for _, rowError := range reasons(rejected...) {
 			rows = append(rows, errorRow(rowError))
 		}
 		out.table(rows)
@@ -70,6 +70,16 @@ func (s *session) printTask(ctx context.Context, out terminal, task *rest.Task) 
 		out.line("… and %d more", more)
 	}
 	return nil
+}
+
+// stages lists the latest stages that a task began, if its log can be had.
+func (s *session) stages(ctx context.Context, task *rest.Task) (facts [][]string) {
+	for line, err := range s.Logs(ctx, task.ID) {
+		if err == nil && line.Stage {
+			facts = append(facts, []string{"Stage begun", timeText(line.At) + "  " + line.Message})
+		}
+	}
+	return facts[max(len(facts)-shownStages, 0):]
 }
 
 func taskFacts(task *rest.Task) [][]string {
@@ -82,11 +92,18 @@ func taskFacts(task *rest.Task) [][]string {
 	add("Task", task.ID)
 	add("Title", fmt.Sprintf("%s (%s/%s)", task.Title, task.Service, task.Definition))
 	add("Status", stateText(task))
+	if task.Snoozed != nil {
+		add("Snoozed", remarks("until "+timeText(task.Snoozed.Until), task.Snoozed.Reason))
+	}
 	if task.DryRun {
-		add("Dry run", "nothing is saved")
+		if takenOver(task) {
+			add("Dry run", "it saved nothing itself, but see what followed it")
+		} else {
+			add("Dry run", "nothing is saved")
+		}
 	}
 	if task.Error != nil {
-		add("Error", fmt.Sprintf("%s (%s)", task.Error.Message, task.Error.Code))
+		add("Error", fmt.Sprintf("%s (%s)", namingFlags(task.Error.Message), task.Error.Code))
 	}
 	add("Progress", progressText(task))
 	add("Stage", task.Progress.Stage)
@@ -94,7 +111,7 @@ func taskFacts(task *rest.Task) [][]string {
 	for _, name := range slices.Sorted(maps.Keys(task.Counts)) {
 		counts = append(counts, fmt.Sprintf("%s: %d", cmp.Or(task.Labels[name], name), task.Counts[name]))
 	}
-	add("Counts", strings.Join(counts, ", "))
+	add("Counts", when(task.DryRun && counts != nil, "a real import of the rows read would give ")+strings.Join(counts, ", "))
 	add("Result", string(task.Result))
 	add("Result file", fileText(task.ResultFile))
 	add("Source", fileText(task.Source))
@@ -104,22 +121,49 @@ func taskFacts(task *rest.Task) [][]string {
 		add("Follows", fmt.Sprintf("%s (%s)", task.Link.TaskID, task.Link.Kind))
 	}
 	for _, follower := range task.Followers {
-		add("Followed by", fmt.Sprintf("%s (%s)", follower.TaskID, follower.Kind))
+		add("Followed by", followerText(follower))
 	}
-	add("Launched", timeText(task.CreatedAt)+" by "+cmp.Or(task.CreatedBy.Name, task.CreatedBy.ID))
+	add("Launched", timeText(task.CreatedAt)+" by "+userText(task.CreatedBy))
 	if !task.FinishedAt.IsZero() {
 		add("Ended", fmt.Sprintf("%s, after %v", timeText(task.FinishedAt), task.FinishedAt.Sub(task.CreatedAt).Round(time.Millisecond)))
 	}
 	if task.Expired {
 		add("Expired", "its files are gone")
 	}
+	add("Trace id", task.TraceID)
 	return facts
 }
+
+// takenOver reports whether a follow-up has saved rows of the task's file, or is about to.
+func takenOver(task *rest.Task) bool {
+	return slices.ContainsFunc(task.Followers, func(follower rest.Follower) bool { return follower.TookOver })
+}
+
+var followUpsDone = map[tasks.LinkKind]string{
+	tasks.LinkForReal: "imported for real", tasks.LinkRepair: "repaired", tasks.LinkCorrection: "corrected",
+}
+
+func followerText(follower rest.Follower) string {
+	did := "tried, saving no row,"
+	switch {
+	case follower.DryRun:
+		did = "tried as a dry run"
+	case !follower.Status.Ended():
+		did = "being " + followUpsDone[follower.Kind]
+	case follower.TookOver:
+		did = followUpsDone[follower.Kind]
+	}
+	return fmt.Sprintf("%s (%s): %s by %s, %s, %s", follower.TaskID, follower.Kind, did, userText(follower.CreatedBy), timeText(follower.CreatedAt), follower.Status)
+}
+
+func userText(user rest.User) string { return cmp.Or(user.Name, user.ID) }
 
 func stateText(task *rest.Task) string {
 	switch {
 	case task.PendingCommand != "":
 		return fmt.Sprintf("%s (%s requested)", task.Status, task.PendingCommand)
+	case task.Snoozed != nil:
+		return fmt.Sprintf("%s (snoozed)", task.Status)
 	case task.Waiting:
 		return fmt.Sprintf("%s (waiting)", task.Status)
 	}
@@ -141,7 +185,10 @@ func progressText(task *rest.Task) string {
 	if progress.Rejected > 0 {
 		text += fmt.Sprintf(", %d rejected", progress.Rejected)
 	}
-	return text
+	if progress.Unread > 0 {
+		text += fmt.Sprintf(", %d never read", progress.Unread)
+	}
+	return text + when(progress.Finishing, ", final steps not yet done")
 }
 
 func fileText(file *rest.FileInfo) string {
@@ -152,27 +199,3 @@ func fileText(file *rest.FileInfo) string {
 }
 
 func timeText(at time.Time) string { return at.Local().Format(time.DateTime) }
-
-// suggest prints the commands that make sense next.
-func (s *session) suggest(task *rest.Task, offerFile bool) {
-	if s.quiet || s.json {
-		return
-	}
-	steps := [][]string{{}}
-	add := func(applies bool, command, rest, purpose string) {
-		if applies {
-			steps = append(steps, []string{"taskcenter " + command + " " + task.ID + rest, "# " + purpose})
-		}
-	}
-	hasFile := offerFile && task.ResultFile != nil && !task.Expired
-	add(hasFile && task.Kind == tasks.KindImport, "download", "", "save the rejected rows")
-	add(hasFile && task.Kind != tasks.KindImport, "download", "", "save the file")
-	add(slices.Contains(task.AllowedLinks, tasks.LinkForReal), "import-for-real", "", "import it for real")
-	add(slices.Contains(task.AllowedLinks, tasks.LinkCorrection), "correct", " FILE", "import a corrected file")
-	add(slices.Contains(task.AllowedLinks, tasks.LinkRepair), "repair", "", "try the rejected rows again")
-	add(slices.Contains(task.AllowedCommands, tasks.CommandResume), "resume", "", "go on")
-	add(slices.Contains(task.AllowedCommands, tasks.CommandRetry), "retry", "", "run it again from its checkpoint")
-	if len(steps) > 1 {
-		stderr.table(steps)
-	}
-}

@@ -17,6 +17,9 @@ func (s *session) upload(ctx context.Context, path string) (id string, err error
 			return "", err
 		}
 		defer file.Close()
+		if stat, err := file.Stat(); err == nil && stat.Mode().IsRegular() {
+			s.imported = path
+		}
 	}
 	size, err := s.sizeToSend(ctx, file)
 	if err != nil {

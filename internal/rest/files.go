@@ -48,8 +48,8 @@ func (c *Client) Source(ctx context.Context, taskID string) (*File, error) {
 }
 
 // Template downloads an empty file for an import.
-func (c *Client) Template(ctx context.Context, service, definition string, format tasks.Format) (*File, error) {
-	return c.download(ctx, route("definitions", service, definition, "template"), url.Values{"format": {string(format)}})
+func (c *Client) Template(ctx context.Context, service, definition string, format tasks.Format, locale string) (*File, error) {
+	return c.download(ctx, route("definitions", service, definition, "template"), url.Values{"format": {string(format)}, "locale": {locale}})
 }
 
 func (c *Client) download(ctx context.Context, path string, query url.Values) (*File, error) {

@@ -34,6 +34,11 @@ type Task struct {
 	PendingCommand  tasks.Command     `json:"pending_command"`
 	AllowedCommands []tasks.Command   `json:"allowed_commands"`
 	AllowedLinks    []tasks.LinkKind  `json:"allowed_links"`
+	CorrectionTakes string            `json:"correction_takes"`
+	MainParameter   string            `json:"main_parameter"`
+	Snoozed         *Snooze           `json:"snoozed"`
+	Options         tasks.FileOptions `json:"options"`
+	WholeFile       bool              `json:"whole_file"`
 	Progress        Progress          `json:"progress"`
 	Counts          map[string]int64  `json:"counts"`
 	Labels          map[string]string `json:"labels"`
@@ -42,7 +47,7 @@ type Task struct {
 	Atomic          bool              `json:"atomic"`
 	Source          *FileInfo         `json:"source"`
 	Link            *tasks.Link       `json:"link"`
-	Followers       []tasks.Link      `json:"followers"`
+	Followers       []Follower        `json:"followers"`
 	Error           *Failure          `json:"error"`
 	Result          json.RawMessage   `json:"result"`
 	ResultFile      *FileInfo         `json:"result_file"`
@@ -65,11 +70,31 @@ func (t *Task) AtRest() bool {
 	return t.PendingCommand == "" && (t.Status.Ended() || t.Status == tasks.StatusPaused)
 }
 
+// TakesRejectedRows is the CorrectionTakes of an import that saved its other rows.
+const TakesRejectedRows = "rejected_rows"
+
+type Follower struct {
+	tasks.Link
+	Status    tasks.Status `json:"status"`
+	CreatedAt time.Time    `json:"created_at"`
+	CreatedBy User         `json:"created_by"`
+	Visible   bool         `json:"visible"`
+	DryRun    bool         `json:"dry_run"`
+	TookOver  bool         `json:"took_over"`
+}
+
+type Snooze struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+}
+
 type Progress struct {
 	Total      int64  `json:"total"`
 	Processed  int64  `json:"processed"`
 	Succeeded  int64  `json:"succeeded"`
 	Rejected   int64  `json:"rejected"`
+	Unread     int64  `json:"unread"`
+	Finishing  bool   `json:"finishing"`
 	Stage      string `json:"stage"`
 	ETASeconds *int64 `json:"eta_seconds"`
 }
@@ -90,11 +115,13 @@ type Failure struct {
 }
 
 type RowError struct {
-	Row     int64  `json:"row"`
+	Row     int64  `json:"row,omitempty"`
 	Column  string `json:"column"`
 	Value   string `json:"value"`
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Also has the row's other bad cells, with no Row.
+	Also []RowError `json:"also,omitempty"`
 }
 
 type LogLine struct {
@@ -102,6 +129,7 @@ type LogLine struct {
 	Level   string       `json:"level"`
 	Message string       `json:"message"`
 	Status  tasks.Status `json:"status,omitempty"`
+	Stage   bool         `json:"stage,omitempty"`
 }
 
 type Launch struct {
@@ -114,6 +142,23 @@ type Launch struct {
 	Link       *tasks.Link       `json:"link,omitempty"`
 	// IdempotencyKey travels as a header.
 	IdempotencyKey string `json:"-"`
+	// ForReal sends dry_run as false, without which the correction of a dry run is one too.
+	ForReal bool `json:"-"`
+}
+
+func (l Launch) MarshalJSON() ([]byte, error) {
+	type fields Launch
+	if !l.ForReal {
+		return json.Marshal(fields(l))
+	}
+	type realOptions struct {
+		tasks.FileOptions
+		DryRun bool `json:"dry_run"`
+	}
+	return json.Marshal(struct {
+		fields
+		Options realOptions `json:"options"`
+	}{fields(l), realOptions{FileOptions: l.Options}})
 }
 
 type Info struct {
@@ -132,6 +177,8 @@ type Definition struct {
 	GroupBy      []string        `json:"group_by"`
 	Atomic       bool            `json:"atomic"`
 	AllowsDryRun bool            `json:"allows_dry_run"`
+	WholeFile    bool            `json:"whole_file"`
+	MaxErrors    *int64          `json:"max_errors"`
 	Available    bool            `json:"available"`
 }
 
@@ -141,11 +188,16 @@ func (d *Definition) UnmarshalJSON(data []byte) error {
 }
 
 type Column struct {
-	Name     string   `json:"name"`
-	Type     string   `json:"type"`
-	Required bool     `json:"required"`
-	Aliases  []string `json:"aliases"`
-	Enum     []string `json:"enum"`
+	Name      string   `json:"name"`
+	Type      string   `json:"type"`
+	Required  bool     `json:"required"`
+	Aliases   []string `json:"aliases"`
+	Enum      []string `json:"enum"`
+	Key       bool     `json:"key"`
+	MaxLength int      `json:"max_length"`
+	Min       string   `json:"min"`
+	Max       string   `json:"max"`
+	Scale     *int     `json:"scale"`
 }
 
 type Upload struct {
@@ -160,6 +212,7 @@ type PreviewRequest struct {
 	Options          tasks.FileOptions `json:"options,omitzero"`
 	Rows             int               `json:"rows,omitempty"`
 	IgnoreRemembered bool              `json:"ignore_remembered,omitempty"`
+	Corrects         string            `json:"corrects,omitempty"`
 }
 
 type Preview struct {
