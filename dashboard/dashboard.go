@@ -28,6 +28,7 @@ var (
 	pageSource string
 
 	staticImport = regexp.MustCompile(`(?m)^import .*"(.+)";$`)
+	docComment   = regexp.MustCompile(`(?ms)^ */\*\*.*?\*/`)
 
 	// The system's own table of types varies, and a module needs the right one.
 	contentTypes = map[string]string{
@@ -89,11 +90,22 @@ func readAssets() (files map[string][]byte, version string) {
 			return err
 		}
 		files[name], err = fs.ReadFile(assets, name)
+		if path.Ext(name) == ".js" {
+			files[name] = withoutDocComments(files[name])
+		}
 		digest.Write([]byte(name))
 		digest.Write(files[name])
 		return err
 	}))
 	return files, hex.EncodeToString(digest.Sum(nil)[:6])
+}
+
+// withoutDocComments drops a module's JSDoc, which a browser has no use for. The
+// lines stay, so that an error's line number is that of the source.
+func withoutDocComments(source []byte) []byte {
+	return docComment.ReplaceAllFunc(source, func(comment []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
+	})
 }
 
 // renderPage names the first screen's modules in the page, so that a browser

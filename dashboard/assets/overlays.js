@@ -43,6 +43,7 @@ export class Overlays {
     this.definitions = new Remote(ui);
     ui.on("route", () => this.#follow());
     ui.on("refresh", () => {
+      this.definitions.recover();
       this.#panel?.refresh();
       this.#dialog?.refresh();
     });

@@ -198,7 +198,9 @@ export class Connection extends EventTarget {
   changed(task) {
     const known = this.#tasks.get(task.id);
     const newest = this.observe(task, true);
-    if (!known || tabOf(known) !== tabOf(newest)) this.#refresh();
+    // A task keeps its version when it is followed up.
+    const followed = known && JSON.stringify(known.followers) !== JSON.stringify(newest.followers);
+    if (!known || followed || tabOf(known) !== tabOf(newest)) this.#refresh();
     return newest;
   }
 

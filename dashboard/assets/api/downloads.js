@@ -39,9 +39,9 @@ export async function downloadFile(client, task, file) {
 /**
  * @param {Client} client
  * @param {Definition} definition
- * @param {string} format
+ * @param {{ format: string, locale?: string }} query
  */
-export async function downloadTemplate(client, { service, name }, format) {
-  const response = await client.send(apiPath("definitions", service, name, "template"), { query: { format } });
-  await saveResponse(response, `${name}.${format}`);
+export async function downloadTemplate(client, { service, name }, query) {
+  const response = await client.send(apiPath("definitions", service, name, "template"), { query });
+  await saveResponse(response, `${name}.${query.format}`);
 }

@@ -3,6 +3,12 @@ import { ApiError } from "./client.js";
 /** @import { Connection } from "./connection.js" */
 /** @import { Task } from "./types.js" */
 
+/**
+ * The locale to read and write files in, where the token does not give one: the page's.
+ * @param {Connection} connection
+ */
+export const fileLocale = ({ user, locale }) => (user?.locale ? undefined : locale.tag);
+
 /** Launches tasks so that trying again after a lost answer cannot launch a second one. */
 export class Launcher {
   #connection;

@@ -19,6 +19,7 @@
 /**
  * @typedef {object} Options
  * @property {string} [format]
+ * @property {string} [locale]
  * @property {string} [encoding]
  * @property {string} [delimiter]
  * @property {string} [decimal]
@@ -28,6 +29,11 @@
  * @property {Record<string, string | number | null>} [mapping]
  * @property {number} [max_errors]
  * @property {boolean} [dry_run]
+ */
+
+/**
+ * @typedef {{ task_id: string, kind: LinkKind, status: Status, created_at: string, created_by: Person,
+ *   visible: boolean, dry_run: boolean, took_over: boolean }} Follower
  */
 
 /**
@@ -44,8 +50,11 @@
  * @property {Command | null} pending_command
  * @property {Command[]} allowed_commands
  * @property {LinkKind[]} allowed_links
- * @property {{ total: number, processed: number, succeeded: number, rejected: number, stage: string,
- *   per_second: number, eta_seconds: number | null }} progress
+ * @property {"rejected_rows" | "whole_file" | null} correction_takes
+ * @property {string} main_parameter
+ * @property {{ until: string, reason: string } | null} snoozed
+ * @property {{ total: number, processed: number, succeeded: number, rejected: number, unread: number,
+ *   finishing: boolean, stage: string, per_second: number, eta_seconds: number | null }} progress
  * @property {Record<string, number>} counts
  * @property {Record<string, string>} labels
  * @property {Record<string, unknown>} params
@@ -53,9 +62,10 @@
  * @property {boolean} dry_run
  * @property {boolean} atomic
  * @property {boolean} final_steps
+ * @property {boolean} whole_file
  * @property {FileInfo | null} source
  * @property {{ task_id: string, kind: LinkKind } | null} link
- * @property {{ task_id: string, kind: LinkKind, status: Status, created_at: string }[]} [followers]
+ * @property {Follower[]} followers
  * @property {Failure | null} error
  * @property {unknown} result
  * @property {FileInfo | null} result_file
@@ -81,11 +91,14 @@
  * @property {Column[]} columns
  * @property {boolean} atomic
  * @property {boolean} allows_dry_run
+ * @property {boolean} whole_file
+ * @property {number} [max_errors]
  * @property {boolean} available
  */
 
 /** @typedef {FileInfo & { id: string }} Upload */
-/** @typedef {{ row: number, column: string, value: string, code: string, message: string }} RowError */
+/** @typedef {{ column: string, value: string, code: string, message: string }} CellError */
+/** @typedef {CellError & { row: number, also?: CellError[] }} RowError */
 /** @typedef {{ code: string, column: string, count: number, message: string, examples: RowError[] }} ErrorReason */
 
 /**
@@ -100,7 +113,7 @@
  * @property {Failure | null} problem
  */
 
-/** @typedef {{ at: string, level: string, message: string, status?: Status }} LogLine */
+/** @typedef {{ at: string, level: string, message: string, status?: Status, stage?: boolean }} LogLine */
 /** @typedef {{ first_row: number, last_row: number, succeeded: number, rejected: number, millis: number, at: string }} Batch */
 /**
  * @typedef {{ command: Command | "launch", by: Person, requested_at: string,

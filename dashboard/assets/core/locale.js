@@ -11,6 +11,9 @@ const catalogs = { en, es, ru };
 
 export const languageNames = { en: "English", es: "Español", ru: "Русский" };
 
+/** @type {Intl.DateTimeFormatOptions} Some regions' medium style is 4/05/2026, which can be read in two ways. */
+const dayInWords = { year: "numeric", month: "short", day: "numeric" };
+
 /** @param {string | null | undefined} tag */
 function parse(tag) {
   try {
@@ -57,6 +60,17 @@ export class Locale {
     });
   };
 
+  /**
+   * Where a message of the center names a file option in backticks, names its control instead.
+   * @param {string} message
+   */
+  withControlNames(message) {
+    return message.replace(/`(\w+)`/g, (written, name) => {
+      const key = /** @type {MessageKey} */ (`control.${name}`);
+      return key in this.#messages ? this.t("text.quoted", { text: this.t(key) }) : written;
+    });
+  }
+
   /** @param {number} value */
   number(value) {
     return this.#numbers.format(value);
@@ -101,7 +115,7 @@ export class Locale {
 
   /** @param {string} instant */
   dateTime(instant) {
-    return this.#date(new Date(instant), { dateStyle: "medium", timeStyle: "medium" });
+    return this.#date(new Date(instant), { ...dayInWords, hour: "numeric", minute: "2-digit", second: "2-digit" });
   }
 
   /** @param {string} instant */
@@ -111,7 +125,7 @@ export class Locale {
 
   /** @param {string} instant */
   day(instant) {
-    return this.#date(new Date(instant), { dateStyle: "medium" });
+    return this.#date(new Date(instant), dayInWords);
   }
 
   /**

@@ -6,6 +6,12 @@ import { skeleton } from "./widgets.js";
 /** @import { Child } from "./dom.js" */
 
 /**
+ * Whether a request failed only because the center, or the way to it, was down.
+ * @param {ApiError | undefined} error
+ */
+export const isOutage = (error) => error !== undefined && [0, 502, 503, 504].includes(error.status);
+
+/**
  * The outcome of a request, and whether one is under way. Only the newest
  * request counts.
  * @template Value
@@ -47,6 +53,11 @@ export class Remote {
       if (turn === this.#turn) this.loading = false;
       this.#ui.update();
     }
+  }
+
+  /** Repeats a request that failed in an outage. */
+  recover() {
+    if (isOutage(this.error) && !this.loading) this.#again();
   }
 
   clear() {

@@ -38,6 +38,13 @@ export function button(label, action, { look, icon: name, bare, busy, blocked, p
 }
 
 /**
+ * Ignores the second click of a double click, for a button that the first one
+ * turns into another, or that may appear under the pointer.
+ * @param {() => unknown} action
+ */
+export const singleClick = (action) => (/** @type {MouseEvent} */ event) => event.detail < 2 && action();
+
+/**
  * @param {Tone} tone
  * @param {Child[]} content
  */

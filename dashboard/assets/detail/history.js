@@ -1,9 +1,10 @@
-// What has happened to a task: its states, its log and its commands.
+// What has happened to a task: its states and stages, its log and its commands.
 
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { placeholder, table } from "../core/widgets.js";
 import { statusLooks } from "../tasks/parts.js";
+import { nameOf } from "../tasks/wording.js";
 
 /** @import { CommandRecord, LogLine, Status, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -14,16 +15,17 @@ import { statusLooks } from "../tasks/parts.js";
  * @param {LogLine[]} lines
  */
 export function timeline({ t, locale }, task, lines) {
-  /** @type {{ status: Status, at: string }[]} */
-  const logged = [{ status: "PENDING", at: task.created_at }, ...lines.flatMap(({ status, at }) => (status ? [{ status, at }] : []))];
-  const steps = logged.filter(({ status }, index) => status !== logged[index - 1]?.status);
-  return h(
-    "ol.timeline",
-    {},
-    steps.map(({ status, at }) =>
-      h("li", { class: statusLooks[status].tone }, h("span", {}, t(`status.${status}`)), h("time.muted.small", { datetime: at }, locale.dateTime(at))),
-    ),
-  );
+  /** @type {Status} */
+  let current = "PENDING";
+  /** @type {(look: string, text: string, at: string) => import("../core/dom.js").Child} */
+  const step = (look, text, at) => h("li", { class: look }, h("span", {}, text), h("time.muted.small", { datetime: at }, locale.dateTime(at)));
+  const steps = lines.map(({ status, stage, message, at }) => {
+    if (stage) return step("info stage", message, at);
+    if (!status || status === current) return undefined;
+    current = status;
+    return step(statusLooks[status].tone, t(`status.${status}`), at);
+  });
+  return h("ol.timeline", {}, step("neutral", t("status.PENDING"), task.created_at), steps);
 }
 
 /**
@@ -46,7 +48,7 @@ export function logList({ t, locale }, lines) {
           { class: line.level === "debug" ? "muted" : tone },
           h("time.muted.small", { datetime: line.at }, locale.time(line.at)),
           tone && [icon(tone), h("span.unseen", {}, t(`log.${tone}`))],
-          h("span.grow", {}, line.message),
+          h("span.grow", {}, locale.withControlNames(line.message)),
         ),
       ];
     }),
@@ -70,7 +72,7 @@ export function commandTable({ t, locale }, records) {
           refusal && h("span.prose", {}, refusal.message),
         ],
       },
-      { title: t("commands.by"), cell: ({ by }) => by.name || by.id },
+      { title: t("commands.by"), cell: ({ by }) => nameOf(by) },
       { title: t("column.time"), cell: ({ requested_at: at }) => locale.dateTime(at) },
     ],
     records,

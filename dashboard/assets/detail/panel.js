@@ -6,7 +6,7 @@ import { throttle } from "../core/timing.js";
 import { modal } from "../core/widgets.js";
 import { outcome } from "../tasks/outcome.js";
 import { titleOf } from "../tasks/parts.js";
-import { dotted } from "../tasks/wording.js";
+import { aboutText, dotted } from "../tasks/wording.js";
 import { Batches } from "./batches.js";
 import { commandTable, logList } from "./history.js";
 import { RejectedRows } from "./rejected.js";
@@ -71,13 +71,13 @@ export class DetailPanel {
     return modal(
       {
         title: task ? titleOf(locale, task) : t("detail.title"),
-        subtitle: task && dotted(task.source?.name, task.subject, locale.moment(task.created_at)),
+        subtitle: task && dotted(aboutText(task), locale.moment(task.created_at)),
         shape: "drawer",
         closeLabel: t("action.close"),
         close,
         step: this.id,
       },
-      this.#task.view((read) => this.#body(connection.latest(read), read.followers ?? [], close)),
+      this.#task.view((read) => this.#body(connection.latest(read), close)),
     );
   }
 
@@ -88,9 +88,10 @@ export class DetailPanel {
   #reloadSection = throttle(1000, () => this.#ui.router.route.task === this.id && this.#loadSection());
 
   #loadSection() {
+    const task = this.#task.value && this.#ui.connection.latest(this.#task.value);
     switch (this.#section) {
       case "rejected":
-        return this.#rejected.load();
+        return task && this.#rejected.load(task);
       case "batches":
         return this.#batches.load();
       case "commands":
@@ -102,18 +103,17 @@ export class DetailPanel {
 
   /**
    * @param {Task} task
-   * @param {NonNullable<Task["followers"]>} followers
    * @param {() => void} close
    */
-  #body(task, followers, close) {
+  #body(task, close) {
     const ui = this.#ui;
     const actions = this.#actions;
     const views = {
-      summary: () => [summary(ui, actions, task, followers, this.#log), actions.dismissButton(task, close)],
+      summary: () => [summary(ui, actions, task, this.#log), actions.dismissButton(task, close)],
       rejected: () => this.#rejected.view(task),
       log: () => this.#log.view((lines) => logList(ui, lines)),
       batches: () => this.#batches.view(),
-      commands: () => this.#commands.view((records) => commandTable(ui, records)),
+      commands: () => this.#commands.view((records) => h("div.commands", {}, commandTable(ui, records))),
     };
     return [
       h("div.cluster.spread", {}, h("div", { role: "status" }, actions.pill(task)), h("div.cluster", {}, actions.commandButtons(task))),

@@ -1,19 +1,26 @@
 import { apiPath } from "../api/client.js";
 import { h } from "../core/dom.js";
-import { Remote } from "../core/remote.js";
+import { Remote, growingList } from "../core/remote.js";
 import { button, table } from "../core/widgets.js";
 import { labelOf } from "../tasks/wording.js";
 
 /** @import { ErrorReason, RowError, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 
-/** An import's rejected rows, grouped by reason. */
+/**
+ * Each bad cell of a row, by itself.
+ * @param {RowError} error
+ * @returns {RowError[]}
+ */
+export const causesOf = ({ also = [], ...first }) => [first, ...also.map((cell) => ({ ...cell, row: first.row }))];
+
+/** An import's rejected rows, grouped by reason. A row with several reasons is under each. */
 export class RejectedRows {
   #ui;
   #path;
   /** @type {Remote<ErrorReason[]>} */
   #reasons;
-  /** @type {Remote<RowError[]>} Every listed row, read once a group is opened in full. */
+  /** @type {Remote<RowError[]>} Every listed row, read once the task has ended or a group is opened in full. */
   #rows;
   /** @type {Set<string>} */
   #expanded = new Set();
@@ -29,10 +36,11 @@ export class RejectedRows {
     this.#rows = new Remote(ui);
   }
 
-  async load() {
+  /** @param {Task} task */
+  async load(task) {
     await Promise.all([
       this.#reasons.load(async () => (await this.#ui.client.json(`${this.#path}/reasons`)).items),
-      this.#expanded.size > 0 && this.#rows.load(async () => (await this.#ui.client.json(this.#path)).items),
+      (task.finished_at || this.#expanded.size > 0) && this.#rows.load(growingList(this.#ui, this.#path)),
     ]);
   }
 
@@ -40,8 +48,8 @@ export class RejectedRows {
   view(task) {
     const { t } = this.#ui;
     return this.#reasons.view((reasons) => {
-      const listed = reasons.reduce((sum, { count }) => sum + count, 0);
-      const partial = task.finished_at && listed < task.progress.rejected;
+      const listed = this.#rows.value?.length ?? 0;
+      const partial = task.finished_at && listed > 0 && listed < task.progress.rejected;
       return [
         partial && h("p.muted", {}, t("rejected.partial", { listed, total: task.progress.rejected })),
         reasons.map((reason) => this.#group(task, reason)),
@@ -56,12 +64,12 @@ export class RejectedRows {
   #group(task, { code, column, count, message, examples }) {
     const { t } = this.#ui;
     const key = JSON.stringify([code, column]);
-    const all = this.#expanded.has(key) && this.#rows.value?.filter((row) => row.code === code && row.column === column);
+    const all = this.#expanded.has(key) && this.#rows.value?.flatMap(causesOf).filter((row) => row.code === code && row.column === column);
     const rows = all || examples;
     const title = column ? labelOf(task, column) : t("rejected.wholeRow");
     const expand = () => {
       this.#expanded.add(key);
-      this.load();
+      this.load(task);
     };
     return h(
       "section.reason.stack.tight",

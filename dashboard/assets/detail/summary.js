@@ -1,8 +1,8 @@
 import { h } from "../core/dom.js";
 import { facts, section } from "../core/widgets.js";
 import { taskFigures } from "../tasks/outcome.js";
-import { statusPill } from "../tasks/parts.js";
-import { labelOf } from "../tasks/wording.js";
+import { statusPill, titleOf } from "../tasks/parts.js";
+import { dotted, labelOf, nameOf } from "../tasks/wording.js";
 import { timeline } from "./history.js";
 
 /** @import { LogLine, Task } from "../api/types.js" */
@@ -15,25 +15,25 @@ import { timeline } from "./history.js";
  * @param {Context} ui
  * @param {TaskActions} actions
  * @param {Task} task
- * @param {NonNullable<Task["followers"]>} followers
  * @param {Remote<LogLine[]>} log
  */
-export function summary(ui, actions, task, followers, log) {
+export function summary(ui, actions, task, log) {
   const { t, locale } = ui;
-  const { source, link } = task;
+  const { source, link, followers } = task;
   const params = valueView(ui, task, task.params, "");
   const result = resultView(ui, task);
   const linked = [
     link && h("li", {}, h("a", ui.taskLink(link.task_id), t(`linkTo.${link.kind}`))),
-    followers.map((follower) =>
-      h(
+    followers.map((follower) => {
+      const title = titleOf(locale, { title: t(`linkFrom.${follower.kind}`), dry_run: follower.dry_run });
+      return h(
         "li.cluster",
         {},
-        h("a", ui.taskLink(follower.task_id), t(`linkFrom.${follower.kind}`)),
+        follower.visible ? h("a", ui.taskLink(follower.task_id), title) : title,
         statusPill(locale, follower),
-        h("span.muted.small", {}, locale.moment(follower.created_at)),
-      ),
-    ),
+        h("span.muted.small", {}, dotted(nameOf(follower.created_by), locale.moment(follower.created_at))),
+      );
+    }),
   ];
   const file = source && h("div.file-fact", {}, h("span", {}, `${source.name} · ${locale.bytes(source.size)}`), actions.downloadButton(task, "source", { bare: true, look: "quiet" }));
   return [
@@ -45,7 +45,7 @@ export function summary(ui, actions, task, followers, log) {
     section(
       t("detail.about"),
       facts([
-        [t("detail.by"), task.created_by.name || task.created_by.id],
+        [t("detail.by"), nameOf(task.created_by)],
         [t("detail.file"), file],
         [t("detail.subject"), task.subject],
         [t("detail.definition"), h("code", {}, `${task.service} / ${task.definition}`)],

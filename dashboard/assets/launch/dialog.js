@@ -2,10 +2,11 @@ import { apiPath } from "../api/client.js";
 import { Launcher } from "../api/launcher.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { Remote } from "../core/remote.js";
+import { Remote, isOutage } from "../core/remote.js";
 import { noOverlay } from "../core/router.js";
 import { banner, button, modal, placeholder } from "../core/widgets.js";
 import { kindIcons, titleOf } from "../tasks/parts.js";
+import { aboutText } from "../tasks/wording.js";
 import { ImportForm } from "./import-form.js";
 import { LaunchResult } from "./result.js";
 import { RunForm } from "./run-form.js";
@@ -34,7 +35,7 @@ export class LaunchDialog {
   #launcher;
   /** @type {Remote<Task>} */
   #launch;
-  /** @type {Remote<Task>} The import that a corrected file is for. */
+  /** @type {Remote<Task>} The task whose form is opened again, to correct its file or its filter. */
   #earlier;
   /** @type {ImportForm | RunForm | undefined} */
   #form;
@@ -65,6 +66,10 @@ export class LaunchDialog {
 
   refresh() {
     this.#result?.refresh();
+    this.#earlier.recover();
+    if (this.#form instanceof ImportForm) this.#form.recover();
+    // Only the user repeats a launch.
+    if (isOutage(this.#launch.error)) this.#launch.clear();
   }
 
   dispose() {
@@ -81,7 +86,7 @@ export class LaunchDialog {
     return modal(
       {
         title: task ? titleOf(locale, task) : (definition?.title ?? t(`pick.${this.#kind}`)),
-        subtitle: task ? task.source?.name : route.corrects && t("import.correcting"),
+        subtitle: task ? aboutText(task) : route.corrects && this.#kind === "IMPORT" && t("import.correcting"),
         shape: wide ? "wide" : undefined,
         closeLabel: t("action.close"),
         close: () => router.go(noOverlay),
@@ -135,11 +140,11 @@ export class LaunchDialog {
     const { t, router } = ui;
     const earlier = this.#earlier.value;
     if (router.route.corrects && !earlier) return { body: this.#earlier.view(() => undefined) };
-    this.#form ??= this.#kind === "IMPORT" ? new ImportForm(ui, definition, this.#presets.params, earlier) : new RunForm(ui, definition, this.#presets.params);
+    this.#form ??= new (this.#kind === "IMPORT" ? ImportForm : RunForm)(ui, definition, this.#presets.params, earlier);
     const { body, footer, wide, props } = this.#form.view({
       busy: this.#launch.loading,
       problem: this.#launch.error && h("div.refusal", { tabindex: -1 }, ui.problem(this.#launch.error)),
-      submit: (launch) => this.#submit({ service: definition.service, definition: definition.name, subject: this.#presets.subject, ...launch }),
+      submit: (launch) => this.#submit({ service: definition.service, definition: definition.name, subject: earlier?.subject ?? this.#presets.subject, ...launch }),
     });
     const back = canGoBack && !earlier && button(t("action.back"), () => router.go({ definition: "" }), { icon: "previous", look: "quiet" });
     return {

@@ -7,9 +7,6 @@ import { field, select } from "../core/widgets.js";
 
 const HEADER_ROWS = 30;
 
-/** These change what the file's columns are, so a mapping no longer holds. */
-const structural = ["sheet", "encoding", "delimiter", "header_row"];
-
 /** @type {Record<string, Name>} */
 const cures = {
   bad_encoding: "encoding",
@@ -22,6 +19,21 @@ const cures = {
 
 /** @param {Preview | undefined} preview */
 export const optionAtFault = (preview) => cures[preview?.problem?.code ?? ""];
+
+/**
+ * What still holds of a mapping once an option changes.
+ * @param {Name} name
+ * @param {Options["mapping"]} mapping
+ * @param {string[]} headers As they read before the change.
+ */
+function mappingAfter(name, mapping, headers) {
+  if (["sheet", "delimiter", "header_row"].includes(name)) return undefined;
+  if (name !== "encoding" || !mapping) return mapping;
+  // In another encoding, a header with accents is spelt differently, but keeps its place.
+  /** @param {string | number | null} column */
+  const kept = (column) => (typeof column === "string" && /\P{ASCII}/u.test(column) && headers.indexOf(column) + 1) || column;
+  return Object.fromEntries(Object.entries(mapping).map(([key, column]) => [key, kept(column)]));
+}
 
 /**
  * The options that say how a file is read. Each shows what was found by itself.
@@ -42,9 +54,9 @@ export function readingOptions({ t }, preview, chosen, change) {
     if (value && !choices.some(([choice]) => choice === value)) choices.push([value, value]);
     /** @param {string} text */
     const choose = (text) =>
-      change({ ...chosen, ...(structural.includes(name) && { mapping: undefined }), [name]: text === "" ? undefined : name === "header_row" ? Number(text) : text });
+      change({ ...chosen, mapping: mappingAfter(name, chosen.mapping, preview.headers), [name]: text === "" ? undefined : name === "header_row" ? Number(text) : text });
     const automatic = found ? t("option.found", { value: found[1] }) : t("option.automatic");
-    return field(t(`option.${name}`), select(value, [["", automatic], ...choices], choose, { name, "aria-invalid": name === optionAtFault(preview) }));
+    return field(t(`control.${name}`), select(value, [["", automatic], ...choices], choose, { name, "aria-invalid": name === optionAtFault(preview) }));
   };
   /** @type {[string, string][]} */
   const headerRows = Array.from({ length: HEADER_ROWS }, (_, index) => [String(index + 1), t("option.row", { row: index + 1 })]);

@@ -1,7 +1,8 @@
 import { downloadTemplate } from "../api/downloads.js";
+import { fileLocale } from "../api/launcher.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { Remote } from "../core/remote.js";
+import { Remote, isOutage } from "../core/remote.js";
 import { banner, button, section } from "../core/widgets.js";
 
 /** @import { Column, Definition } from "../api/types.js" */
@@ -37,13 +38,17 @@ export class FilePicker {
     this.#template = new Remote(ui);
   }
 
+  recover() {
+    if (isOutage(this.#template.error)) this.#template.clear();
+  }
+
   view() {
     const ui = this.#ui;
     const { t } = ui;
     const { columns } = this.#definition;
     /** @param {"xlsx" | "csv"} format */
     const template = (format) =>
-      button(t(`import.template.${format}`), () => this.#template.load(() => downloadTemplate(ui.client, this.#definition, format)), { icon: "download" });
+      button(t(`import.template.${format}`), () => this.#template.load(() => downloadTemplate(ui.client, this.#definition, { format, locale: fileLocale(ui.connection) })), { icon: "download" });
     return [
       this.#several && banner("warning", t("import.oneFile")),
       this.#dropZone(),

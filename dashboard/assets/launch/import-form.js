@@ -49,6 +49,13 @@ export class ImportForm {
     this.#upload = new Remote(ui);
   }
 
+  /** Goes on with what an outage stopped. */
+  recover() {
+    this.#picker.recover();
+    this.#upload.recover();
+    this.#chosen?.review?.recover();
+  }
+
   /** Stops the upload, or deletes it unless a task needs it. */
   discard() {
     const upload = this.#upload.value;
@@ -78,14 +85,21 @@ export class ImportForm {
     const { t } = ui;
     const chosen = this.#chosen;
     const { error, value: upload } = this.#upload;
-    if (!chosen || error) return { body: [chosen && ui.problem(error, error?.status ? undefined : () => this.#choose(chosen.file)), this.#picker.view()] };
+    const earlier = this.#earlier;
+    if (!chosen || error) {
+      const takes = earlier && (earlier.whole_file ? "list" : earlier.correction_takes);
+      const problem = chosen && ui.problem(error, error?.status ? undefined : () => this.#choose(chosen.file));
+      return { body: [problem ?? (takes && banner("info", t(`way.${takes}Hint`))), this.#picker.view()] };
+    }
     const { review } = chosen;
     if (!review || !upload) return { body: [this.#fileCard(chosen), this.#progress(chosen)] };
 
+    // What follows a dry run is real only if the user asks for that.
+    const rehearsing = Boolean(earlier?.dry_run);
     /** @param {boolean} dryRun */
     const launchButton = (dryRun) =>
-      button(t(dryRun ? "import.dryRun" : "launch.IMPORT"), () => this.#launch(submitter, chosen, upload, dryRun), {
-        look: dryRun ? undefined : "primary",
+      button(t(dryRun ? "control.dry_run" : rehearsing ? "follow.for_real" : "launch.IMPORT"), () => this.#launch(submitter, chosen, upload, dryRun), {
+        look: dryRun === rehearsing ? "primary" : undefined,
         busy: submitter.busy && this.#dryRun === dryRun,
         blocked: submitter.busy || !review.isReady,
         props: { title: dryRun && t("import.dryRunHint") },
@@ -93,7 +107,7 @@ export class ImportForm {
     return {
       wide: true,
       body: [this.#fileCard(chosen), review.view(), review.hasColumns && this.#settings(), submitter.problem],
-      footer: [this.#definition.allows_dry_run && launchButton(true), launchButton(false)],
+      footer: this.#definition.allows_dry_run ? [launchButton(!rehearsing), launchButton(rehearsing)] : launchButton(false),
     };
   }
 
@@ -114,7 +128,7 @@ export class ImportForm {
         chosen.fraction = fraction;
         ui.update();
       });
-      chosen.review = new Review(ui, this.#definition, upload, this.#earlier?.options);
+      chosen.review = new Review(ui, this.#definition, upload, this.#earlier);
       return upload;
     });
   }
@@ -132,11 +146,12 @@ export class ImportForm {
     this.#dryRun = dryRun;
     const { used } = chosen;
     chosen.used = true;
+    const corrects = chosen.review?.corrects;
     const launched = await submit({
       params,
       upload_id: upload.id,
       options: { ...chosen.review?.options, max_errors: this.#maxErrors ? Number(this.#maxErrors) : undefined, dry_run: dryRun },
-      link: this.#earlier && { task_id: this.#earlier.id, kind: "correction" },
+      link: corrects && { task_id: corrects, kind: "correction" },
     });
     chosen.used = used || launched;
   }
@@ -169,15 +184,15 @@ export class ImportForm {
 
   #settings() {
     const { t, update } = this.#ui;
-    const { atomic } = this.#definition;
+    const { atomic, max_errors: usual } = this.#definition;
     /** @param {{ target: HTMLInputElement }} event */
     const oninput = ({ target }) => {
       this.#maxErrors = target.value.trim();
       update();
     };
     const fits = this.#maxErrorsFits;
-    const input = h("input", { name: "max_errors", inputmode: "numeric", autocomplete: "off", placeholder: t("import.noLimit"), value: this.#maxErrors, "aria-invalid": !fits, oninput });
-    const limit = !atomic && h("div.field", {}, field(t("import.maxErrors"), input), !fits && h("p.small.danger.toned", {}, t("form.integer")));
+    const input = h("input", { name: "max_errors", inputmode: "numeric", autocomplete: "off", placeholder: usual ?? t("import.noLimit"), value: this.#maxErrors, "aria-invalid": !fits, oninput });
+    const limit = !atomic && h("div.field", {}, field(t("control.max_errors"), input), !fits && h("p.small.danger.toned", {}, t("form.integer")));
     return [
       (limit || !this.#params.isEmpty) && h("section.stack.tight", {}, h("h3", {}, t("import.settings")), this.#params.view(limit)),
       atomic && banner("info", t("import.atomic")),

@@ -2,11 +2,11 @@ import { apiPath } from "../api/client.js";
 import { h } from "../core/dom.js";
 import { Remote } from "../core/remote.js";
 import { noOverlay } from "../core/router.js";
-import { button } from "../core/widgets.js";
+import { button, singleClick } from "../core/widgets.js";
 import { RejectedRows } from "../detail/rejected.js";
 import { resultView } from "../detail/summary.js";
 import { outcome, taskFigures } from "../tasks/outcome.js";
-import { isActive } from "../tasks/states.js";
+import { isActive, successorOf } from "../tasks/states.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -43,7 +43,8 @@ export class LaunchResult {
 
   refresh() {
     const { client, connection } = this.#ui;
-    if (isActive(this.task)) this.#reading.load(async () => connection.observe(await client.json(apiPath("tasks", this.task.id))));
+    // What an ended import offers changes when it is followed up.
+    if (isActive(this.task) || this.task.kind === "IMPORT") this.#reading.load(async () => connection.observe(await client.json(apiPath("tasks", this.task.id))));
   }
 
   /** @returns {import("./dialog.js").Step} */
@@ -55,9 +56,11 @@ export class LaunchResult {
     const hasRejects = !active && task.progress.rejected > 0;
     if (hasRejects && this.#reportedVersion !== task.version) {
       this.#reportedVersion = task.version;
-      this.#rejected.load();
+      this.#rejected.load(task);
     }
     const changedNothing = task.dry_run || (task.status === "FAILED" && task.progress.succeeded === 0);
+    // The form holds the whole file, and before a repair some of that was saved.
+    const mayGoBack = !active && changedNothing && task.link?.kind !== "repair" && !successorOf(task);
     const commands = this.#actions.commandButtons(task);
     return {
       body: [
@@ -67,10 +70,9 @@ export class LaunchResult {
         hasRejects && this.#rejected.view(task),
       ],
       footer: [
-        !active && changedNothing && h("div.back", {}, button(t("action.back"), () => this.#show(undefined), { icon: "previous", look: "quiet" })),
+        mayGoBack && h("div.back", {}, button(t("action.back"), () => this.#show(undefined), { icon: "previous", look: "quiet" })),
         h("a.button", ui.taskLink(task.id), t("action.details")),
-        // It appears under the button that launched, where a double click would land.
-        button(t("action.close"), (event) => event.detail < 2 && router.go(noOverlay)),
+        button(t("action.close"), singleClick(() => router.go(noOverlay))),
       ],
     };
   }

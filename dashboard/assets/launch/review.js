@@ -1,20 +1,23 @@
 import { apiPath } from "../api/client.js";
+import { fileLocale } from "../api/launcher.js";
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { Remote } from "../core/remote.js";
+import { Remote, isOutage } from "../core/remote.js";
 import { banner, button, section, select, table, waitingBar } from "../core/widgets.js";
+import { causesOf } from "../detail/rejected.js";
 import { optionAtFault, readingOptions } from "./file-options.js";
 import { columnTitle } from "./file-picker.js";
 
-/** @import { Column, Definition, Options, Preview, Upload } from "../api/types.js" */
+/** @import { Column, Definition, Options, Preview, Task, Upload } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 
 const PREVIEW_ROWS = 8;
+const reusable = /** @type {const} */ (["mapping", "sheet", "header_row", "delimiter", "encoding", "decimal", "date_order"]);
 
 /** How an uploaded file would be read, and the mapping and options that change that. */
 export class Review {
   /**
-   * Only what the user chose. The rest is left to the import, which sees the whole file.
+   * What the user chose, now or last time, and the locale. The rest is left to the import, which sees the whole file.
    * @type {Options}
    */
   options = {};
@@ -24,24 +27,32 @@ export class Review {
   /** @type {Remote<Preview>} */
   #preview;
   #mayRemember = true;
-  #reused = false;
+  /** @type {Options} Those of last time. */
+  #reused = {};
   #optionsOpen = false;
 
   /**
    * @param {Context} ui
    * @param {Definition} definition
    * @param {Upload} upload
-   * @param {Options} [earlier] The options of the import that this file corrects.
+   * @param {Task} [earlier] The import that this file corrects.
    */
-  constructor(ui, definition, upload, earlier = {}) {
+  constructor(ui, definition, upload, earlier) {
     this.#ui = ui;
     this.#definition = definition;
     this.#upload = upload;
     this.#preview = new Remote(ui);
-    // A rejected-rows file has the columns and values of its original, but its own layout.
-    const { mapping, decimal, date_order } = earlier;
-    this.#reused = Boolean(mapping || decimal || date_order);
-    this.#read({ mapping, decimal, date_order });
+    /** The task to link to. An import of a complete list starts anew instead. */
+    this.corrects = earlier?.whole_file ? undefined : earlier?.id;
+    // A corrected file has the sheet, columns and values of its original, however it
+    // was saved. A rejected-rows file has its header on the first row.
+    const { locale, sheet, header_row, mapping, decimal, date_order } = earlier?.options ?? {};
+    this.#reused = { sheet, mapping, decimal, date_order, ...(earlier?.correction_takes !== "rejected_rows" && { header_row }) };
+    this.#read({ ...this.#reused, locale: locale ?? fileLocale(ui.connection) });
+  }
+
+  recover() {
+    if (isOutage(this.#preview.error)) this.#read(this.options);
   }
 
   get isReady() {
@@ -60,19 +71,26 @@ export class Review {
     const { error, loading } = this.#preview;
     if (loading && !this.#preview.value) return waitingBar(t("import.reading"));
     const reset = () => {
-      this.#reused = this.#mayRemember = false;
-      this.#read({});
+      this.#change({ locale: this.options.locale });
+      ui.focus("summary");
     };
+    const reused = reusable.filter((name) => this.#reused[name] !== undefined && JSON.stringify(this.#reused[name]) === JSON.stringify(this.options[name]));
+    const choices = reused.map((name) => t(`control.${name}`)).join(", ");
     return [
-      this.#reused && h("p.cluster.muted", {}, t("import.remembered"), button(t("import.forget"), reset)),
+      choices && h("p.cluster.muted", {}, t("import.remembered", { choices }), button(t("import.forget"), reset)),
       this.#preview.view((preview) => [
-        ui.problem(error, () => this.#read(this.options)) ?? (preview.problem && banner("danger", preview.problem.message)),
-        this.hasColumns && section(t("import.mapping"), h("div.fields.mapping", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column)))),
+        ui.problem(error, () => this.#read(this.options)) ?? (preview.problem && banner("danger", ui.locale.withControlNames(preview.problem.message))),
+        this.hasColumns &&
+          section(
+            t("control.mapping"),
+            h("p.small.muted", {}, t("import.mapping")),
+            h("div.fields.mapping", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column))),
+          ),
         h(
           "details",
           { open: this.#optionsOpen, ontoggle: (event) => (this.#optionsOpen = event.target.open) },
           h("summary", {}, t("option.title")),
-          readingOptions(ui, preview, this.options, (options) => this.#read(options)),
+          readingOptions(ui, preview, this.options, (options) => this.#change(options)),
         ),
         loading && h("div.belated", {}, waitingBar(t("import.reading"))),
         !preview.problem && h("div.preview", { "aria-busy": loading }, this.#rows(preview)),
@@ -81,15 +99,23 @@ export class Review {
   }
 
   /** @param {Options} options */
+  #change(options) {
+    // The center would fill in again what the user has just cleared.
+    if (reusable.some((name) => this.#reused[name] !== undefined && options[name] === undefined)) this.#mayRemember = false;
+    this.#read(options);
+  }
+
+  /** @param {Options} options */
   async #read(options) {
     const { service, name } = this.#definition;
-    const json = { service, definition: name, options, rows: PREVIEW_ROWS, ignore_remembered: !this.#mayRemember };
+    const json = { service, definition: name, options, rows: PREVIEW_ROWS, corrects: this.corrects, ignore_remembered: !this.#mayRemember };
     this.options = options;
     const read = await this.#preview.load(() => this.#ui.client.json(apiPath("uploads", this.#upload.id, "preview"), { method: "POST", json }));
     if (!read || !this.#preview.value) return;
     const { remembered, problem } = this.#preview.value;
-    this.#mayRemember = false;
-    if (remembered && Object.keys(remembered).length > 0) [this.options, this.#reused] = [remembered, true];
+    // A launch applies nothing by itself, so it must be given all that the preview applied.
+    this.options = { ...options, ...remembered };
+    this.#reused = { ...this.#reused, ...remembered };
     if (problem) this.#optionsOpen = true;
     this.#ui.update();
   }
@@ -121,16 +147,23 @@ export class Review {
   #rows({ rows, mapping, notes }) {
     const { t, locale } = this.#ui;
     /** @typedef {Preview["rows"][number]} Row */
+    const problems = rows.flatMap(({ error }) => (error ? causesOf(error) : []));
     const columns = this.#definition.columns
       .filter(({ name }) => mapping[name])
       .map(({ name, title, type }) => ({
         title,
         numeric: type === "integer" || type === "decimal",
         /** @param {Row} row */
-        cell: ({ values, error }) =>
-          error?.column === name ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, localValue(locale, type, values[name])),
+        cell: ({ row, values }) => {
+          const error = problems.find((problem) => problem.row === row && problem.column === name);
+          return error ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, localValue(locale, type, values[name]));
+        },
       }));
-    const problems = rows.flatMap(({ error }) => error ?? []);
+    /** @param {import("../api/types.js").RowError} problem */
+    const problemText = ({ row, column, message }) => {
+      const title = this.#definition.columns.find(({ name }) => name === column)?.title;
+      return t("import.rowProblem", { row: title ? `${row}, ${title}` : String(row), message });
+    };
     return section(
       t("import.preview"),
       rows.length === 0
@@ -139,8 +172,8 @@ export class Review {
       h(
         "ul.notes.small",
         {},
-        problems.map(({ row, message }) => h("li.danger", {}, icon("danger"), t("import.rowProblem", { row: String(row), message }))),
-        notes.map((note) => h("li.neutral.muted", {}, icon("info"), note)),
+        problems.map((problem) => h("li.danger", {}, icon("danger"), problemText(problem))),
+        notes.map((note) => h("li.neutral.muted", {}, icon("info"), locale.withControlNames(note))),
       ),
     );
   }

@@ -1,8 +1,9 @@
+import { fileLocale } from "../api/launcher.js";
 import { h } from "../core/dom.js";
 import { button, field, select } from "../core/widgets.js";
 import { ParamsForm } from "./params-form.js";
 
-/** @import { Definition } from "../api/types.js" */
+/** @import { Definition, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 /** @import { Step, Submitter } from "./dialog.js" */
 
@@ -11,17 +12,19 @@ export class RunForm {
   #ui;
   #exports;
   #params;
-  #format = "xlsx";
+  #format;
 
   /**
    * @param {Context} ui
    * @param {Definition} definition
    * @param {unknown} params
+   * @param {Task} [earlier] The task to fill the form in from.
    */
-  constructor(ui, definition, params) {
+  constructor(ui, definition, params, earlier) {
     this.#ui = ui;
     this.#exports = definition.kind === "EXPORT";
-    this.#params = new ParamsForm(ui, definition, params);
+    this.#params = new ParamsForm(ui, definition, earlier?.params ?? params);
+    this.#format = earlier?.options.format ?? "xlsx";
   }
 
   /**
@@ -29,19 +32,19 @@ export class RunForm {
    * @returns {Step}
    */
   view({ submit, busy, problem }) {
-    const { t } = this.#ui;
+    const { t, connection } = this.#ui;
     /** @param {Event} event */
     const launch = (event) => {
       event.preventDefault();
       const params = !busy && this.#params.read();
-      if (params) submit({ params, options: this.#exports ? { format: this.#format } : undefined });
+      if (params) submit({ params, options: this.#exports ? { format: this.#format, locale: fileLocale(connection) } : undefined });
     };
     const formats = select(this.#format, [["xlsx", t("format.xlsx")], ["csv", t("format.csv")]], (format) => (this.#format = format), { name: "format" });
     return {
       body: h(
         "form.stack",
         { id: "launch", novalidate: true, onsubmit: launch },
-        this.#params.view(this.#exports && field(t("format.label"), formats)) || h("p", {}, t("launch.noParams")),
+        this.#params.view(this.#exports && field(t("control.format"), formats)) || h("p", {}, t("launch.noParams")),
         problem,
       ),
       footer: button(t(this.#exports ? "launch.EXPORT" : "launch.start"), launch, { look: "primary", busy, props: { type: "submit", form: "launch" } }),

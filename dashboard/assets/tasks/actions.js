@@ -2,9 +2,10 @@ import { ApiError, apiPath } from "../api/client.js";
 import { downloadFile } from "../api/downloads.js";
 import { Launcher } from "../api/launcher.js";
 import { h } from "../core/dom.js";
-import { button, modal } from "../core/widgets.js";
-import { statusPill, titleOf } from "./parts.js";
-import { cancelText, dotted } from "./wording.js";
+import { isOutage } from "../core/remote.js";
+import { button, modal, singleClick } from "../core/widgets.js";
+import { looksOf, statusPill, titleOf } from "./parts.js";
+import { aboutText, cancelText, dotted, nameOf } from "./wording.js";
 
 /** @import { Command, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -30,11 +31,16 @@ export class TaskActions {
     this.#ui = ui;
     this.#launcher = new Launcher(ui.connection);
     ui.on("route", () => this.#failures.clear());
+    // Lists are refreshed only while the center answers.
+    ui.on("refresh", () => {
+      for (const [id, failure] of this.#failures) if (isOutage(failure)) this.#failures.delete(id);
+      ui.update();
+    });
   }
 
   /** @param {Task} task */
   pill(task) {
-    return statusPill(this.#ui.locale, task, this.#pendingCommand(task));
+    return statusPill(this.#ui.locale, task, this.#pendingCommand(task), looksOf(task));
   }
 
   /** @param {Task} task */
@@ -55,7 +61,7 @@ export class TaskActions {
     return [main, offered.find((command) => command === "cancel")].map((command) => {
       if (!command) return undefined;
       const busy = command === pending;
-      const act = () => (command === "cancel" ? this.#confirm(task) : this.#send(task, command));
+      const act = singleClick(() => (command === "cancel" ? this.#confirm(task) : this.#send(task, command)));
       return button(t(busy ? `pending.${command}` : `command.${command}`), act, { icon: command, busy, blocked: pending === "cancel", ...options });
     });
   }
@@ -73,7 +79,7 @@ export class TaskActions {
   }
 
   /**
-   * Launches the task that follows a dry run, or an import with rejected rows.
+   * Launches the task that follows a dry run, or an import that left rows unsaved.
    * @param {Task} task
    * @param {"for_real" | "repair"} kind
    * @param {(follower: Task) => void} show
@@ -86,7 +92,8 @@ export class TaskActions {
       this.#ui.emit("task-launched", { task: follower });
       show(follower);
     };
-    return this.#button(task, kind, this.#ui.t(`follow.${kind}`), follow, options);
+    const label = kind === "repair" && task.progress.unread > 0 ? "follow.rest" : /** @type {const} */ (`follow.${kind}`);
+    return this.#button(task, kind, this.#ui.t(label), follow, options);
   }
 
   /**
@@ -94,12 +101,17 @@ export class TaskActions {
    * @param {() => void} done
    */
   dismissButton(task, done) {
-    const { t, client, connection } = this.#ui;
-    if (!task.finished_at || task.dismissed || task.created_by.id !== connection.user?.id) return undefined;
+    const { t, client, connection, router, focus } = this.#ui;
+    const { id, admin } = connection.user ?? {};
+    if (task.dismissed) return h("p.muted.dismissed", { tabindex: -1 }, t(admin ? "dismissed.admin" : "dismissed.mark"));
+    if (!task.finished_at || task.created_by.id !== id) return undefined;
     const dismiss = async () => {
       await client.json(apiPath("tasks", task.id), { method: "DELETE" });
       connection.removed(task.id);
-      done();
+      if (!admin || router.route.scope === "own") return done();
+      // The row stays in an admin's list, so the panel stays to say why.
+      connection.observe(await client.json(apiPath("tasks", task.id)));
+      focus(".dismissed");
     };
     return this.#button(task, "dismiss", t("action.dismiss"), dismiss, { icon: "remove", props: { class: "quiet dismiss" } });
   }
@@ -116,8 +128,14 @@ export class TaskActions {
     };
     const footer = [button(t("cancel.keep"), close, { props: { autofocus: true } }), button(t("cancel.confirm"), cancel, { look: "destructive" })];
     return modal(
-      { title: t("cancel.title"), subtitle: dotted(titleOf(locale, task), task.source?.name), shape: "narrow", closeLabel: t("action.close"), close, footer },
-      h("div.stack.tight", {}, h("p", {}, cancelText(locale, task)), h("p.muted", {}, t("cancel.final"))),
+      { title: t("cancel.title"), subtitle: dotted(titleOf(locale, task), aboutText(task)), shape: "narrow", closeLabel: t("action.close"), close, footer },
+      h(
+        "div.stack.tight",
+        {},
+        task.created_by.id !== connection.user?.id && h("p", {}, h("strong", {}, t("cancel.whose", { name: nameOf(task.created_by) }))),
+        h("p", {}, cancelText(locale, task)),
+        h("p.muted", {}, t("cancel.final")),
+      ),
     );
   }
 
@@ -149,7 +167,7 @@ export class TaskActions {
    * @param {ButtonOptions} [options]
    */
   #button(task, action, label, request, options) {
-    return button(label, () => this.#run(task, action, request), { busy: this.#underWay.get(task.id) === action, ...options });
+    return button(label, singleClick(() => this.#run(task, action, request)), { busy: this.#underWay.get(task.id) === action, ...options });
   }
 
   /**

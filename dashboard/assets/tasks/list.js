@@ -7,13 +7,14 @@ import { kindIcons, kinds } from "./parts.js";
 import { taskRow } from "./row.js";
 import { isActive, tabNames, tabs } from "./states.js";
 
-/** @import { Page, Task } from "../api/types.js" */
+/** @import { Page, Summary, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 /** @import { Overlays } from "../overlays.js" */
 /** @import { Tab } from "./states.js" */
 
 const PAGE_SIZE = 25;
 const LINGERING = 5;
+const PAGES_BACK = 20;
 const emptyIcons = /** @type {const} */ ({ running: "tasks", finished: "file", failed: "success", cancelled: "cancel" });
 
 /** The Task Center proper: tabs, filters and one page of tasks. */
@@ -23,11 +24,11 @@ export class TaskList {
   #filters;
   /** @type {Remote<Page<Task>>} */
   #page;
+  /** @type {Remote<Summary>} An admin's own counts, since the connection has the tenant's. */
+  #ownSummary;
   /** @type {Tab | undefined} The tab of a route that names none. */
   #landing;
   #shownQuery = "";
-  /** @type {Map<string, string>} The cursor that came before each cursor. */
-  #previous = new Map();
   /** @type {Task[]} Tasks that ended before the user's eyes stay in Running, to show how. */
   #lingering = [];
   /** @type {Set<string>} */
@@ -42,6 +43,7 @@ export class TaskList {
     this.#overlays = overlays;
     this.#filters = new Filters(ui);
     this.#page = new Remote(ui);
+    this.#ownSummary = new Remote(ui);
     ui.on("route", () => this.#follow());
     ui.on("state", () => this.#follow());
     ui.on("refresh", () => {
@@ -75,7 +77,7 @@ export class TaskList {
         {},
         this.#tabs(),
         this.#filters.view(definitions.map(({ service }) => service)),
-        h("div.results", {}, this.#page.view((page) => [this.#rows(page.items), this.#pager(page)])),
+        h("div.results", {}, this.#page.error?.status === 400 ? this.#damagedLink() : this.#page.view((page) => [this.#rows(page.items), this.#pager(page)])),
       ),
     );
   }
@@ -85,9 +87,18 @@ export class TaskList {
     return tabNames.find((tab) => tab === page) ?? this.#landing;
   }
 
+  /** The cursors of the pages that led here, this page's last. They are in the route, to outlast a reload. */
+  get #cursors() {
+    return this.#ui.router.route.cursor.split(".").filter(Boolean);
+  }
+
+  get #showsOnlyOwn() {
+    return this.#ui.connection.user?.admin && this.#ui.router.route.scope === "own";
+  }
+
   get #query() {
     const { route } = this.#ui.router;
-    return this.#tab && { ...filterQuery(route), status: tabs[this.#tab].statuses.join(), cursor: route.cursor, limit: PAGE_SIZE };
+    return this.#tab && { ...filterQuery(route), status: tabs[this.#tab].statuses.join(), cursor: this.#cursors.at(-1), limit: PAGE_SIZE };
   }
 
   #follow() {
@@ -103,18 +114,21 @@ export class TaskList {
   }
 
   async #load() {
-    const { client, connection } = this.#ui;
+    const { client, connection, router } = this.#ui;
     const query = this.#query;
     if (!query) return;
+    if (this.#showsOnlyOwn) this.#ownSummary.load(() => client.json("tasks/summary", { query: { scope: "own" } }));
     const before = this.#page.value?.items ?? [];
     const listed = this.#listed;
-    await this.#page.load(async () => {
+    const loaded = await this.#page.load(async () => {
       /** @type {Page<Task>} */
       const page = await client.json("tasks", { query });
       for (const task of page.items) listed.add(connection.observe(task).id);
       if (!page.next_cursor) await connection.settle(before, page.items);
       return page;
     });
+    const emptied = loaded && query.cursor && this.#page.value?.items.length === 0 && this.#lingering.length === 0;
+    if (emptied) router.go({ cursor: this.#cursors.slice(0, -1).join(".") }, { replace: true });
   }
 
   /** @param {Task} ended */
@@ -125,8 +139,9 @@ export class TaskList {
 
   #tabs() {
     const { t, locale, router, connection } = this.#ui;
+    const summary = this.#showsOnlyOwn ? this.#ownSummary.value : connection.summary;
     const links = tabNames.map((tab) => {
-      const count = connection.summary?.[tabs[tab].counter];
+      const count = summary?.[tabs[tab].counter];
       const tone = !count ? "neutral" : tab === "running" ? "info" : tab === "failed" ? "danger" : "neutral";
       return h(
         "a",
@@ -155,23 +170,28 @@ export class TaskList {
     return placeholder(emptyIcons[tab], t(`empty.${tab}`), t(`empty.${tab}Hint`));
   }
 
+  #damagedLink() {
+    const { t, router } = this.#ui;
+    const way = router.route.cursor ? button(t("pager.newest"), () => this.#turn([])) : this.#filters.clearButton();
+    return placeholder("warning", t("empty.link"), t("empty.linkHint"), way);
+  }
+
   /** @param {Page<Task>} page */
   #pager({ next_cursor: next }) {
-    const { t, router, focus } = this.#ui;
-    const { cursor } = router.route;
-    if (!cursor && !next) return undefined;
-    if (next) this.#previous.set(next, cursor);
-    const previous = this.#previous.get(cursor);
-    /** @param {string} to */
-    const turn = (to) => () => {
-      router.go({ cursor: to });
-      focus(".center .tabs [aria-current]");
-    };
+    const { t } = this.#ui;
+    const cursors = this.#cursors;
+    if (cursors.length === 0 && !next) return undefined;
     return h(
       "nav.pager.cluster.spread",
       { "aria-label": t("pager.label") },
-      button(t(cursor && previous === undefined ? "pager.newest" : "pager.newer"), turn(previous ?? ""), { icon: "previous", blocked: !cursor }),
-      button(t("pager.older"), turn(next ?? ""), { icon: "next", blocked: !next }),
+      button(t("pager.newer"), () => this.#turn(cursors.slice(0, -1)), { icon: "previous", blocked: cursors.length === 0 }),
+      button(t("pager.older"), () => this.#turn([...cursors.slice(-PAGES_BACK), next ?? ""]), { icon: "next", blocked: !next }),
     );
+  }
+
+  /** @param {string[]} cursors */
+  #turn(cursors) {
+    this.#ui.router.go({ cursor: cursors.join(".") });
+    this.#ui.focus(".center .tabs [aria-current]");
   }
 }

@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { progressBar } from "../core/widgets.js";
+import { isEmptyExport } from "./states.js";
 import { dotted, fractionDone, paceText, progressText } from "./wording.js";
 
 /** @import { Command, Kind, Status, Task } from "../api/types.js" */
@@ -21,6 +22,12 @@ export const statusLooks = {
   CANCELLED: { tone: "neutral", icon: "cancel" },
 };
 
+/**
+ * An export that matched nothing has completed, but is no good news.
+ * @param {Task} task
+ */
+export const looksOf = (task) => statusLooks[isEmptyExport(task) ? "COMPLETED_WITH_ERRORS" : task.status];
+
 /** @type {Record<Kind, IconName>} */
 export const kindIcons = { IMPORT: "upload", EXPORT: "download", PROCESS: "process" };
 
@@ -31,9 +38,9 @@ export const kinds = /** @type {Kind[]} */ (Object.keys(kindIcons));
  * @param {{ status: Status, waiting?: boolean }} task
  * @param {Command | null} [pending]
  */
-export function statusPill({ t }, { status, waiting }, pending) {
+export function statusPill({ t }, { status, waiting }, pending, usual = statusLooks[status]) {
   if (pending) return h("span.pill.neutral", {}, icon("spinner"), t(`pending.${pending}`));
-  const looks = statusLooks[waiting ? "PENDING" : status];
+  const looks = waiting ? statusLooks.PENDING : usual;
   return h("span.pill", { class: looks.tone }, icon(looks.icon), t(waiting ? "status.waiting" : `status.${status}`));
 }
 
@@ -43,12 +50,12 @@ export function statusPill({ t }, { status, waiting }, pending) {
  */
 export function liveProgress(locale, task) {
   const fraction = fractionDone(task);
-  const { total, rejected } = task.progress;
-  const pace = dotted(paceText(locale, task), rejected > 0 && locale.t("outcome.rejected", { count: rejected }));
+  const { total, rejected, finishing } = task.progress;
+  const pace = dotted(paceText(locale, task), rejected > 0 && locale.t(task.dry_run ? "outcome.wouldReject" : "outcome.rejected", { count: rejected }));
   return h(
     "div.live",
     {},
-    h("p.small", {}, h("span", {}, progressText(locale, task)), total > 0 && h("strong", {}, locale.percent(fraction ?? 0))),
+    h("p.small", {}, h("span", {}, progressText(locale, task)), total > 0 && !finishing && h("strong", {}, locale.percent(fraction ?? 0))),
     progressBar(task.title, fraction, task.status === "RUNNING" && !task.waiting ? "info" : "neutral"),
     h("p.small.muted", {}, pace),
   );
@@ -57,7 +64,7 @@ export function liveProgress(locale, task) {
 /**
  * A task's title, marked where it is only a dry run.
  * @param {Locale} locale
- * @param {Task} task
+ * @param {{ title: string, dry_run: boolean }} task
  */
 export const titleOf = ({ t }, task) => (task.dry_run ? t("task.dryRunOf", { title: task.title }) : task.title);
 

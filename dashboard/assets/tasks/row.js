@@ -1,8 +1,8 @@
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
-import { kindIcons, liveProgress, statusLooks, titleOf } from "./parts.js";
-import { isActive } from "./states.js";
-import { dotted, outcomeText } from "./wording.js";
+import { kindIcons, liveProgress, looksOf, titleOf } from "./parts.js";
+import { isActive, successorOf } from "./states.js";
+import { aboutText, dotted, followedText, nameOf, outcomeText, unreadText } from "./wording.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -16,23 +16,26 @@ import { dotted, outcomeText } from "./wording.js";
  */
 export function taskRow(ui, actions, task) {
   const { t, locale, connection } = ui;
-  const someoneElse = task.created_by.id !== connection.user?.id && (task.created_by.name || task.created_by.id);
-  const about = dotted(task.source?.name, task.subject, someoneElse);
+  const about = aboutText(task);
+  const whose = dotted(task.created_by.id !== connection.user?.id && nameOf(task.created_by), task.dismissed && t("dismissed.mark"));
+  const successor = successorOf(task);
+  const rest = successor ? followedText(locale, successor) : unreadText(locale, task);
   const problem = actions.problem(task);
   /** @type {import("../core/widgets.js").ButtonOptions} */
   const compact = { bare: true, look: "quiet" };
   return h(
     "li.task",
     { key: task.id, "data-task": task.id },
-    h("span.emblem", { class: statusLooks[task.status].tone, title: t(`kind.${task.kind}`) }, icon(kindIcons[task.kind])),
+    h("span.emblem", { class: looksOf(task).tone, title: t(`kind.${task.kind}`) }, icon(kindIcons[task.kind])),
     h(
       "div.about",
       {},
       h("a.clip", ui.taskLink(task.id), titleOf(locale, task)),
       h("p.small.muted", {}, about && [h("span.clip", {}, about), "·"], h("time", { datetime: task.created_at }, locale.moment(task.created_at))),
+      whose && h("p.small.muted.whose", {}, icon("user"), h("span.clip", {}, whose)),
     ),
     h("div.state", {}, actions.pill(task)),
-    h("div.news", {}, isActive(task) ? liveProgress(locale, task) : h("p.small", {}, outcomeText(locale, task))),
+    h("div.news", {}, isActive(task) ? liveProgress(locale, task) : [outcomeText(locale, task), rest].map((text) => text && h("p.small", {}, text))),
     h("div.tools", {}, actions.downloadButton(task, "result", compact), actions.commandButtons(task, compact)),
     problem && h("div.trouble", {}, problem),
   );

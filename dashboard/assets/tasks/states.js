@@ -1,4 +1,4 @@
-/** @import { Status, Summary } from "../api/types.js" */
+/** @import { Status, Summary, Task } from "../api/types.js" */
 
 /** @typedef {keyof typeof tabs} Tab */
 
@@ -17,3 +17,15 @@ export const tabOf = (task) => tabNames.find((tab) => tabs[tab].statuses.some((s
 
 /** @param {{ status: Status }} task */
 export const isActive = (task) => tabOf(task) === "running";
+
+/** @param {{ status: Status }} task */
+export const isCompleted = (task) => tabOf(task) === "finished";
+
+/** @param {Task} task */
+export const isEmptyExport = (task) => task.kind === "EXPORT" && isCompleted(task) && task.progress.succeeded === 0;
+
+/**
+ * The latest of the tasks that have taken over an import's rows.
+ * @param {Task} task
+ */
+export const successorOf = (task) => task.followers.findLast((follower) => follower.took_over);

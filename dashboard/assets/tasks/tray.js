@@ -2,7 +2,7 @@ import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { Remote } from "../core/remote.js";
 import { banner, button, dropdown, placeholder } from "../core/widgets.js";
-import { statusLooks, titleOf } from "./parts.js";
+import { looksOf, titleOf } from "./parts.js";
 import { taskRow } from "./row.js";
 import { isActive, tabs } from "./states.js";
 import { dotted, outcomeText } from "./wording.js";
@@ -121,7 +121,7 @@ export class Tray {
   /** @param {Task} task */
   #notice(task) {
     const { t, locale, update } = this.#ui;
-    const looks = statusLooks[task.status];
+    const looks = looksOf(task);
     const close = () => {
       this.#notices.delete(task.id);
       update();
@@ -141,7 +141,7 @@ export class Tray {
       h(
         "div.stack.tight.grow",
         {},
-        h("div", {}, h("strong", {}, titleOf(locale, task)), h("p.small.muted", {}, dotted(t(`status.${task.status}`), outcomeText(locale, task)))),
+        h("div", {}, h("strong", {}, titleOf(locale, task)), h("p.small.muted", {}, dotted(task.main_parameter, t(`status.${task.status}`), outcomeText(locale, task)))),
         h("div.cluster", {}, h("a.button", this.#ui.taskLink(task.id), t("action.details")), task.kind !== "IMPORT" && this.#actions.downloadButton(task, "result")),
         this.#actions.problem(task),
       ),

@@ -1,8 +1,8 @@
 // A task's state, put into words.
 
-import { isActive } from "./states.js";
+import { isActive, isEmptyExport } from "./states.js";
 
-/** @import { Task } from "../api/types.js" */
+/** @import { Follower, Person, Task } from "../api/types.js" */
 /** @import { Locale } from "../core/locale.js" */
 
 /**
@@ -20,10 +20,19 @@ export function labelOf({ labels }, key, fallback) {
 /** @param {(string | false | null | undefined)[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
+/** @param {Person} person */
+export const nameOf = (person) => person.name || person.id;
+
+/**
+ * What tells a task from others with its title.
+ * @param {Task} task
+ */
+export const aboutText = (task) => dotted(task.source?.name, task.main_parameter, task.subject);
+
 /** @param {Task} task */
-export function fractionDone({ progress: { processed, total }, status, waiting }) {
-  if (total > 0) return Math.min(processed / total, 1);
-  return status === "RUNNING" && !waiting ? undefined : 0;
+export function fractionDone({ progress: { processed, total, finishing }, status, waiting }) {
+  if (status === "RUNNING" && !waiting && (finishing || !total)) return undefined;
+  return total > 0 ? Math.min(processed / total, 1) : 0;
 }
 
 /**
@@ -33,7 +42,9 @@ export function fractionDone({ progress: { processed, total }, status, waiting }
  */
 export function progressText(locale, task) {
   const { t } = locale;
-  const { processed, total, stage } = task.progress;
+  const { processed, total, finishing } = task.progress;
+  const stage = task.snoozed ? task.snoozed.reason || t("status.waiting") : task.progress.stage;
+  if (finishing) return dotted(stage || t("progress.finishing"), t("progress.read", { count: processed }));
   const inRows = task.kind !== "PROCESS";
   const amount = total
     ? t(inRows ? "progress.rowsOf" : "progress.unitsOf", { done: processed, count: total })
@@ -43,11 +54,12 @@ export function progressText(locale, task) {
 }
 
 /**
- * Speed and time left.
+ * Speed and time left, or when a snoozed task goes on.
  * @param {Locale} locale
  * @param {Task} task
  */
-export function paceText(locale, { kind, status, progress: { per_second: speed, eta_seconds: left } }) {
+export function paceText(locale, { kind, status, snoozed, progress: { per_second: speed, eta_seconds: left } }) {
+  if (snoozed) return locale.t("progress.snoozed", { time: locale.moment(snoozed.until) });
   if (status !== "RUNNING") return "";
   return dotted(
     kind !== "PROCESS" && speed >= 1 && locale.t("progress.speed", { count: Number(Math.round(speed).toPrecision(3)) }),
@@ -64,9 +76,10 @@ export function outcomeText(locale, task) {
   const { t } = locale;
   const { succeeded, rejected } = task.progress;
   if (isActive(task)) return progressText(locale, task);
-  if (task.status === "FAILED") return task.error?.message ?? "";
+  if (task.status === "FAILED") return locale.withControlNames(task.error?.message ?? "");
   if (task.status === "CANCELLED") return keptText(locale, task);
   if (task.kind === "PROCESS") return "";
+  if (isEmptyExport(task)) return t("outcome.noMatch");
   if (task.kind === "EXPORT") return t("outcome.exported", { count: succeeded });
   return dotted(
     t(task.dry_run ? "outcome.wouldImport" : "outcome.imported", { count: succeeded }),
@@ -84,8 +97,21 @@ export function keptText({ t }, task) {
   if (task.kind === "PROCESS") return t(task.started_at ? "kept.steps" : "kept.nothing");
   const count = task.progress.succeeded;
   if (task.dry_run || task.atomic || count === 0) return t("kept.nothing");
-  return task.final_steps ? t("kept.unfinished") : t("kept.rows", { count });
+  return t(task.final_steps ? "kept.unfinished" : "kept.rows", { count });
 }
+
+/**
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export const unreadText = ({ t }, { progress: { unread } }) => unread > 0 && t("outcome.unread", { count: unread });
+
+/**
+ * Who followed a task up, and how.
+ * @param {Locale} locale
+ * @param {Follower} follower
+ */
+export const followedText = ({ t }, { kind, created_by: by }) => t(`followed.${kind}`, { name: nameOf(by) });
 
 /**
  * What would stay if the task were cancelled now.
@@ -97,7 +123,7 @@ export function cancelText({ t }, task) {
   if (task.kind === "PROCESS") return t("cancel.process");
   if (task.dry_run) return t("cancel.dryRun");
   if (task.atomic) return t("cancel.atomic");
-  if (task.final_steps) return t("cancel.unfinished");
   const count = task.progress.succeeded;
+  if (task.final_steps) return t("cancel.unfinished", { count });
   return count === 0 ? t("cancel.noRowsYet") : t("cancel.rows", { count });
 }

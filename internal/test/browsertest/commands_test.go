@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp/kb"
 
@@ -38,6 +39,10 @@ func TestPauseResumeCancelAndRetry(t *testing.T) {
 	// The button that paused has kept the focus, and now resumes.
 	b.until(`!probe.find(".task button[aria-disabled]")`)
 	b.focusIsOn("Resume")
+	b.secondClick(".task button", "Resume")
+	if evaluate[bool](b, `probe.find(".task .pill", "Paused") === undefined`) || b.requested("POST", "/resume") > 0 {
+		t.Fatal("a double click on Pause resumed the task")
+	}
 	b.press(kb.Enter)
 	s.await(id, tasks.StatusRunning, int64(paused)+1)
 
@@ -58,6 +63,10 @@ func TestPauseResumeCancelAndRetry(t *testing.T) {
 	for _, command := range []string{"Start", "Pause", "Resume", "Cancel"} {
 		b.see("tr", command+" Applied Ana Ruiz")
 	}
+	b.look(phone)
+	b.until(`probe.all(".commands .table").every((table) => table.scrollWidth <= table.clientWidth)`)
+	b.screenshot("phone-commands")
+	b.look(desktop)
 	b.press(kb.Escape)
 
 	s.gate.set(200, tasks.Fail("The ledger is locked."))
@@ -87,6 +96,13 @@ func TestExportAndProcessForms(t *testing.T) {
 
 	b.click("button", "Export")
 	b.fill("format", "CSV (.csv)")
+	b.fill("center", "CC10")
+	b.click(".dialog-foot button", "Export")
+	b.see(".banner.warning", "No rows matched")
+	b.screenshot("export-empty")
+	b.click("button", "Change the filter")
+	b.until(`probe.find("[name=center]")?.value === "CC10" && probe.find("[name=format]").value === "csv"`)
+	b.fill("center", "CC01")
 	b.click(".dialog-foot button", "Export")
 	b.see(".banner", "1 row exported")
 	if name, file := b.download("Download"); !strings.HasSuffix(name, ".csv") || !strings.Contains(file, "A1,Salaries,CC01,1200.5") {
@@ -124,6 +140,7 @@ func TestExportAndProcessForms(t *testing.T) {
 	b.click("a", "View the other task")
 	s.gate.open()
 	b.see(".facts", "Closing id C-2026-10")
+	b.until(`probe.all(".timeline li > span").map((step) => step.innerText).join() === "Queued,Running,Totalling,Completed"`)
 
 	var list struct{ Items []struct{ Params object } }
 	s.call(ana, "GET", "tasks?kind=PROCESS", nil, &list)
@@ -131,4 +148,12 @@ func TestExportAndProcessForms(t *testing.T) {
 	if got := fmt.Sprint(list.Items); got != want {
 		t.Errorf("the parameters are %s, want %s", got, want)
 	}
+
+	s.gate.set(1, tasks.SnoozeBecause(time.Hour, text("The bank has not answered.", "Банк не ответил.")))
+	s.closePeriod(ana, "2026-11")
+	b.visit("#/running")
+	b.see("main .task", "Period: 2026-11")
+	b.see("main .task", "The bank has not answered.")
+	b.until(`/Next try: .*\d:\d\d/.test(probe.words(probe.find("main .task")))`)
+	b.screenshot("snoozed")
 }

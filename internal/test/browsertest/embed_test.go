@@ -125,6 +125,7 @@ func TestTheTrayPollsThroughTheHostsFetch(t *testing.T) {
 	tick()
 	b.click(".notice a", "Ver tarea")
 
+	s.exec(`INSERT INTO lines VALUES ('A1', 'Rent', 'CC01', 1)`)
 	b.click("task-export", "")
 	b.click(".dialog-foot button", "Exportar")
 	if name, file := b.download("Descargar"); !strings.HasSuffix(name, ".xlsx") || !strings.HasPrefix(file, "PK") {

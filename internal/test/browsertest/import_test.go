@@ -36,6 +36,8 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	}
 	b.upload("budget.csv", untidyLines)
 	b.see("[role=alert]", "The file has no column for")
+	b.see("[role=alert]", "“Column matching”")
+	b.see("h3", "Column matching")
 	b.see("button[aria-disabled]", "Dry run")
 	b.fill("mapping.name", "Concept")
 	b.see("td", "Salaries")
@@ -44,12 +46,14 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	b.click("button", "Dry run")
 	b.see(".banner", "2 rows would be imported · 2 would be rejected")
 	b.see("td", "Cost centre CC02 does not exist.")
+	b.see(".figures", "Would be imported 2 Would be rejected 2 Created (if imported) 2")
 	b.audit("dry-run-result")
 	wantLines("")
 
 	b.click("button", "Import for real")
 	b.see(".banner", "2 rows imported · 2 rejected")
 	wantLines("Salaries=1200.5 Paper=15")
+	b.see(".figures", "Imported 2 Rejected 2 Created 2")
 
 	name, rejected := b.download("Download rejected rows")
 	b.click("button", "Upload corrected file")
@@ -70,10 +74,15 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	b.see("a", "Corrected file")
 	b.click("a", "The dry run before this import")
 	b.see("h2", "Dry run: Import budget lines")
+	b.see(".banner", "Ana Ruiz started the real import of this file.")
+	b.seeNo(".banner", "nothing was saved")
+	b.seeNo("button", "Import for real")
+	b.click("a", "View that import")
+	b.see(".banner", "Ana Ruiz started the import of a corrected file.")
 
 	b.visit("#/finished?new=import&definition=budget/lines.import")
 	b.upload("next month.csv", strings.ReplaceAll(untidyLines, "\nA", "\nB"))
-	b.see("p", "Your choices from last time were applied.")
+	b.see("p", "Your choices from last time were applied: Column matching.")
 	b.see("td", "Salaries")
 }
 
@@ -100,6 +109,7 @@ func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
 		probe.find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true, bubbles: true }));
 	}`)
 	b.see("[name=encoding][aria-invalid=true]", "")
+	b.see("[role=alert]", "“Encoding”")
 	b.fill("encoding", "Western (Windows-1252)")
 	b.see("td", "Café")
 	b.fill("decimal", "Comma (1234,56)")

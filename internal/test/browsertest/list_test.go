@@ -15,7 +15,7 @@ func TestSearchFiltersAndPagesLiveInTheURL(t *testing.T) {
 	parallel(t)
 	s := newStack(t)
 	s.importLines(ana, "oldest.csv", cleanLines("A", 1))
-	for year := 2000; year < 2026; year++ {
+	for year := 1976; year < 2026; year++ {
 		s.closePeriod(ana, fmt.Sprint(year, "-01"))
 	}
 	b := s.signIn(ana)
@@ -24,13 +24,37 @@ func TestSearchFiltersAndPagesLiveInTheURL(t *testing.T) {
 		b.until(js(`probe.all("main .task").length === %s`, count))
 	}
 
-	b.click("nav a", "Finished 27")
+	b.click("nav a", "Finished 51")
 	rows(25)
 	b.click("button", "Older")
-	rows(2)
+	b.see(".task", "Period: 1976-01")
+	b.click("button", "Older")
+	rows(1)
 	b.do(chromedp.Reload())
 	b.see(".task", "oldest.csv")
+	b.click("button", "Newer")
+	b.see(".task", "Period: 1976-01")
+
+	// Once the last page's only row is gone, the page before it shows.
+	b.click("button", "Older")
+	b.click(".task a", "Import budget lines")
+	b.click("button", "Remove from list")
+	b.see(".task", "Period: 1976-01")
+	b.see("button[aria-disabled]", "Older")
+
+	b.tolerate("400")
+	b.visit("#/finished?cursor=eyJhdCI6")
+	b.see(".placeholder", "This link is damaged")
 	b.click("button", "Newest")
+	b.see(".task", "Period: 2025-01")
+
+	dryRun := s.importFile(ana, "lines.import", "oldest.csv", cleanLines("B", 1), object{"options": object{"dry_run": true}})
+	s.await(dryRun, tasks.StatusCompleted, 0)
+	for words, found := range map[string]string{"dry run": "oldest.csv", "Period: 1999": "Period: 1999-01"} {
+		b.fill("q", words)
+		b.until(js(`probe.all("main .task").length === 1 && probe.find("main .task", %s)`, found))
+	}
+	b.fill("q", "")
 	rows(25)
 
 	b.click("[name=q]", "")
@@ -48,7 +72,7 @@ func TestSearchFiltersAndPagesLiveInTheURL(t *testing.T) {
 	rows(25)
 
 	// By keyboard: from the last filter into the first task, and out again.
-	evaluate[bool](b, `probe.find("main .task a").focus(), true`)
+	evaluate[bool](b, `probe.find("main .task a", "Close a period").focus(), true`)
 	b.press(kb.Enter)
 	b.see("dialog", "period:2025-01")
 	b.press(kb.Escape)
@@ -70,11 +94,15 @@ func TestThePageCatchesUpAfterAnOutage(t *testing.T) {
 	s.stopCenter()
 	b.see(".banner", "No connection to the server.")
 	b.audit("offline")
+	b.click(".task button", "Cancel")
+	b.click("button", "Cancel the task")
+	b.see(".task .banner", "The server could not be reached.")
 	s.gate.open()
 	s.startCenter()
 	s.await(id, tasks.StatusCompleted, 0)
 	b.seeNo(".banner", "No connection")
 	b.see(".task .pill", "Completed")
+	b.seeNo(".banner", "could not be reached")
 	b.see(".notice", "Close a period")
 
 	// An outage while the panel's code loads takes a reload, and the page says so.

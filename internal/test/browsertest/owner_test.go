@@ -20,6 +20,7 @@ import (
 const schema = `
 	CREATE TABLE centers (code text PRIMARY KEY);
 	INSERT INTO centers VALUES ('CC01');
+	CREATE TABLE products (code text PRIMARY KEY, since date, active boolean NOT NULL, seen_by text);
 	CREATE TABLE lines (code text PRIMARY KEY, name text NOT NULL, center text, amount numeric CHECK (amount >= 0))`
 
 // markup would raise a console error, and add an element, if it were ever parsed.
@@ -36,6 +37,15 @@ type center struct {
 	Code string `col:"code,required"`
 }
 
+type product struct {
+	Code  string     `col:"code,required"`
+	Since *time.Time `col:"since,date"`
+}
+
+type exportParams struct {
+	Center string `json:"center,omitempty"`
+}
+
 type importParams struct {
 	Mode string `json:"mode,omitempty" jsonschema:"enum=insert,enum=upsert,default=insert"`
 }
@@ -46,7 +56,7 @@ type closeParams struct {
 	Reserve *decimal.Decimal `json:"reserve,omitempty"`
 	PostAt  *time.Time       `json:"post_at,omitempty"`
 	Final   bool             `json:"final,omitempty"`
-	Centers []string         `json:"centers,omitempty"`
+	Centers []string         `json:"centers,omitempty" jsonschema:"maxItems=1"`
 	Notice  struct {
 		Text string `json:"text,omitempty"`
 	} `json:"notice"`
@@ -58,7 +68,7 @@ var labels = map[string]tasks.Text{
 	"code": text("Code", "Код"), "name": text("Name", "Название"), "center": text("Cost centre", "Центр затрат"),
 	"amount": text("Amount", "Сумма"), "created": text("Created", "Создано"), "mode": text("Existing codes", "Существующие коды"),
 	"mode.insert": text("Reject them", "Отклонять"), "mode.upsert": text("Update them", "Обновлять"),
-	"period": text("Period", "Период"),
+	"period": text("Period", "Период"), "centers": text("Cost centres", "Центры затрат"),
 }
 
 // gate holds handlers up, or fails them, from a row or step on.
@@ -121,11 +131,19 @@ func budget(g *gate) tasks.Service {
 				return err
 			},
 		},
-		tasks.Export[line, struct{}, string]{
+		tasks.Import[line, struct{}]{
+			Name: "journal.import", Title: text("Import a journal", "Импорт журнала"), Labels: labels, Roles: roles, Atomic: true,
+			Row: func(ctx context.Context, _ *tasks.Run[struct{}], tx *tasks.Tx, l line) error {
+				return insertLine(ctx, tx, l)
+			},
+		},
+		productList(g),
+		tasks.Export[line, exportParams, string]{
 			Name: "lines.export", Title: text("Export budget lines", "Экспорт статей бюджета"), Labels: labels, Roles: roles,
 			Cursor: func(l line) string { return l.Code },
-			Page: func(ctx context.Context, _ *tasks.Run[struct{}], tx *tasks.Tx, after *string, limit int) ([]line, error) {
-				rows, _ := tx.Query(ctx, `SELECT * FROM lines WHERE code > coalesce($1, '') ORDER BY code LIMIT $2`, after, limit)
+			Page: func(ctx context.Context, run *tasks.Run[exportParams], tx *tasks.Tx, after *string, limit int) ([]line, error) {
+				rows, _ := tx.Query(ctx, `SELECT * FROM lines WHERE code > coalesce($1, '') AND $3 IN ('', center) ORDER BY code LIMIT $2`,
+					after, limit, run.Params.Center)
 				return pgx.CollectRows(rows, pgx.RowToStructByPos[line])
 			},
 		},
@@ -142,7 +160,30 @@ func budget(g *gate) tasks.Service {
 	}}
 }
 
-// lastPlace is where a process is, so that any closed gate holds it.
+// productList takes its file as the complete list, and deactivates what that lacks.
+func productList(g *gate) tasks.Definition {
+	return tasks.Import[product, struct{}]{
+		Name: "products.import", Title: text("Import the product list", "Импорт списка товаров"), Labels: labels, Roles: []string{"budget"},
+		WholeFile: true, MaxErrors: new(int64(5)),
+		Row: func(ctx context.Context, run *tasks.Run[struct{}], tx *tasks.Tx, p product) error {
+			_, err := tx.Exec(ctx, `INSERT INTO products VALUES ($1, $2, true, $3)
+				ON CONFLICT (code) DO UPDATE SET since = $2, active = true, seen_by = $3`, p.Code, p.Since, run.ID)
+			return err
+		},
+		After: func(ctx context.Context, run *tasks.Run[struct{}]) error {
+			if err := g.pass(ctx, lastPlace); err != nil || run.Rejected() > 0 {
+				return err
+			}
+			_, err := tasks.Step(ctx, run, "deactivate", func(ctx context.Context, tx *tasks.Tx) (int64, error) {
+				done, err := tx.Exec(ctx, `UPDATE products SET active = false WHERE seen_by IS DISTINCT FROM $1`, run.ID)
+				return done.RowsAffected(), err
+			})
+			return err
+		},
+	}
+}
+
+// lastPlace is where a process or an import's final steps are, so that any closed gate holds it.
 const lastPlace = 1 << 40
 
 func insertLine(ctx context.Context, tx *tasks.Tx, l line) error {

@@ -31,6 +31,8 @@ const (
 
 var ana = tasks.Actor{Tenant: "acme", ID: "ana", Name: "Ana Ruiz", Roles: []string{"budget"}, Locale: "en"}
 
+var boss = tasks.Actor{Tenant: "acme", ID: "luis", Name: "Luis Mora", Roles: []string{"budget", tasks.RoleAdmin}, Locale: "en"}
+
 // stack is a center and the test owner's worker, in this process.
 type stack struct {
 	t          testing.TB
@@ -152,7 +154,9 @@ func (s *stack) call(actor tasks.Actor, method, path string, body, answer any) {
 	if response.StatusCode >= http.StatusBadRequest {
 		s.t.Fatalf("%s %s: %s", method, path, data)
 	}
-	s.check(json.Unmarshal(data, answer))
+	if answer != nil {
+		s.check(json.Unmarshal(data, answer))
+	}
 }
 
 type object = map[string]any
@@ -167,9 +171,23 @@ func (s *stack) launch(actor tasks.Actor, definition string, launch object) stri
 
 func (s *stack) importLines(actor tasks.Actor, name, content string) string {
 	s.t.Helper()
+	return s.importFile(actor, "lines.import", name, content, object{"params": object{"mode": "insert"}})
+}
+
+func (s *stack) importFile(actor tasks.Actor, definition, name, content string, launch object) string {
+	s.t.Helper()
 	var upload struct{ ID string }
 	s.call(actor, http.MethodPost, "uploads?filename="+url.QueryEscape(name), content, &upload)
-	return s.launch(actor, "lines.import", object{"upload_id": upload.ID, "params": object{"mode": "insert"}})
+	launch["upload_id"] = upload.ID
+	return s.launch(actor, definition, launch)
+}
+
+// wantValue fails the test unless a query gives the text.
+func (s *stack) wantValue(want, sql string, args ...any) {
+	s.t.Helper()
+	if got := query[string](s, `SELECT coalesce((`+sql+`)::text, '')`, args...); got != want {
+		s.t.Fatalf("%s gives %q, want %q", sql, got, want)
+	}
 }
 
 func (s *stack) closePeriod(actor tasks.Actor, period string) string {

@@ -73,6 +73,14 @@ func (b *browser) click(selector, text string) {
 	})
 }
 
+// secondClick is the second half of a double click.
+func (b *browser) secondClick(selector, text string) {
+	b.t.Helper()
+	b.until(js("probe.point = probe.aim(%s, %s)", selector, text))
+	point := evaluate[[2]float64](b, "probe.point")
+	b.do(chromedp.MouseClickXY(point[0], point[1], chromedp.ClickCount(2)))
+}
+
 // fill sets the control of a name; a select, to the option that reads so.
 func (b *browser) fill(name, value string) {
 	b.t.Helper()

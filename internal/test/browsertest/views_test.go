@@ -112,6 +112,19 @@ func TestLanguageNumbersAndThemeFollowTheUser(t *testing.T) {
 		b.see(".task", outcome)
 	}
 
+	// The form leaves this limit to the center, which answers in the user's language too.
+	b.tolerate("422")
+	b.visit("#/finished?new=process")
+	b.fill("period", "2026-10")
+	for _, name := range []string{"centers.0", "centers.1"} {
+		b.click("button", "Добавить")
+		b.fill(name, "CC01")
+	}
+	b.click(".dialog-foot .primary", "")
+	b.see("[role=alert]", "Центры затрат")
+	b.until(`!/[a-z]/i.test(probe.find("dialog [role=alert]").innerText)`)
+	b.press(kb.Escape)
+
 	b.click("[popovertarget=account]", "")
 	b.fill("theme", "Тёмная")
 	b.fill("language", "English")
