@@ -91,21 +91,23 @@ func TestCentersImport(t *testing.T) {
 func TestLinesImportInserts(t *testing.T) {
 	f := setUp(t, tasks.Config{})
 	result := f.check(importLines.With(importParams{}, csv("code,name,cost_center,amount,valid_from,active",
-		"A,Rent,CC01,10.50,2026-01-31,true", "B,Bad centre,CC51,1,,", "C,Negative,,-1,,", "OLD,Exists,,,,", "D,Bare,,,,", "A,Again,,,,", "E,Typo,,ten,,", "C,Second try,CC50,0,,no")),
+		"A,Rent,CC01,10.50,2026-01-31,true", "B,Bad centre,CC51,1,,", "C,Negative,,-1,,", "OLD,Exists,,,,", "D,Bare,,,,", "A,Again,,,,", "E,Typo,,ten,,", "F,Last,CC50,0,,no")),
 		`TRUNCATE budget.lines; INSERT INTO budget.lines VALUES ('acme', 'north', 'OLD', 'Kept')`, allLines)
 	f.want("rejected", reasons(result)[:4], []string{
 		"3 unknown_cost_center cost_center CC51", "4 negative_amount amount -1", "5 duplicate code OLD", "7 duplicate code A",
 	})
 	f.want("status", result.Status, tasks.StatusCompletedWithErrors)
-	f.want("table", f.list(allLines), []string{"A|Rent|CC01|10.50|2026-01-31|t", "C|Second try|CC50|0|f", "D|Bare", "OLD|Kept"})
+	f.want("table", f.list(allLines), []string{"A|Rent|CC01|10.50|2026-01-31|t", "D|Bare", "F|Last|CC50|0|f", "OLD|Kept"})
 }
 
 func TestLinesImportUpserts(t *testing.T) {
 	f := setUp(t, tasks.Config{})
-	result := f.check(importLines.With(importParams{Mode: "upsert"}, csv("code,name,amount", "SAME,Same,1", "NEW,First,1", "NEW,Second,2", "NEW,Negative,-1", "SAME,Changed,1", "SAME,Changed,1")),
-		`TRUNCATE budget.lines; INSERT INTO budget.lines VALUES ('acme', 'north', 'SAME', 'Same', NULL, 1)`, allLines)
-	f.want("counts", result.Counts, map[string]int64{"created": 1, "updated": 2, "skipped": 2})
-	f.want("table", f.list(allLines), []string{"NEW|Second|2", "SAME|Changed|1"})
+	result := f.check(importLines.With(importParams{Mode: "upsert"}, csv("code,name,amount", "SAME,Same,1", "NEW,First,1", "NEW,Second,2", "LOW,Negative,-1", "OLD,Changed,1", "SAME,Changed,1")),
+		`TRUNCATE budget.lines; INSERT INTO budget.lines SELECT 'acme', 'north', code, 'Same', NULL, 1 FROM unnest('{SAME,OLD}'::text[]) code`, allLines)
+	f.want("rejected", reasons(result), []string{"4 duplicate code NEW", "5 negative_amount amount -1", "7 duplicate code SAME"})
+	f.want("the reason for a repeated code", result.Rejected[0].Message.String(), `Row 3 has the same "Code".`)
+	f.want("counts", result.Counts, map[string]int64{"created": 1, "updated": 1, "skipped": 1})
+	f.want("table", f.list(allLines), []string{"NEW|First|1", "OLD|Changed|1", "SAME|Same|1"})
 }
 
 func TestAnUpsertLeavesAloneTheColumnsThatTheFileLacks(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 // line is a row of lines.import and of lines.export. A nil field is an empty cell.
 type line struct {
-	Code       string           `col:"code,required" alias:"cod,rubro,шифр"`
+	Code       string           `col:"code,required,key" alias:"cod,rubro,шифр"`
 	Name       string           `col:"name,required" alias:"descripción,название,имя"`
 	CostCenter string           `col:"cost_center" alias:"cost centre,centro de costos,centro de coste,centro,цфо"`
 	Amount     *decimal.Decimal `col:"amount" alias:"monto,importe"`

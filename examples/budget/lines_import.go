@@ -93,8 +93,7 @@ func rejectTakenCodes(ctx context.Context, tx *tasks.Tx, source *lineSource, bat
 		if taken[batch.Rows[i].Code] {
 			batch.Reject(i, codeExists)
 		} else {
-			// Of two rows with one code, the first goes in.
-			taken[batch.Rows[i].Code], free = true, append(free, i)
+			free = append(free, i)
 		}
 	}
 	source.picked = free
