@@ -17,7 +17,8 @@ type File struct {
 // Format is a kind of spreadsheet file.
 type Format string
 
-// The formats that are read and written.
+// The formats that are read and written. An import also reads an OpenDocument
+// spreadsheet (.ods), which it treats as XLSX.
 const (
 	FormatCSV  Format = "csv"
 	FormatXLSX Format = "xlsx"
@@ -42,11 +43,23 @@ type FileOptions struct {
 	HeaderRow *int `json:"header_row,omitempty"`
 	// Mapping tells, by column name, where in the file a column is.
 	Mapping map[string]ColumnRef `json:"mapping,omitempty"`
+	// StripApostrophes reads 'text' as text and '00725 as 00725. A word that
+	// starts with an apostrophe keeps it.
+	StripApostrophes bool `json:"strip_apostrophes,omitempty"`
 	// MaxErrors fails the import at the first rejected row past this number.
 	// Nil takes the definition's [Import.MaxErrors].
 	MaxErrors *int64 `json:"max_errors,omitempty"`
 	// DryRun runs the import and rolls it back.
 	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// Warning tells of something that an import assumed about its file, with an
+// example from it. The rows were read on that assumption.
+type Warning struct {
+	Code string `json:"code"`
+	// Option is the JSON name of the [FileOptions] field that changes it, if one does.
+	Option  string `json:"option,omitempty"`
+	Message Text   `json:"message"`
 }
 
 // ColumnRef points at a column of a file, by Header or by Position, counted

@@ -56,7 +56,7 @@ func newDecoder(columns []Column, plan *Plan) (*Decoder, error) {
 		if i < 0 || columns[i].Type != planned.Type {
 			return nil, fmt.Errorf("there is no %s column %q", planned.Type, planned.Name)
 		}
-		if d.parsers = append(d.parsers, newParser(columns[i], planned.Convention, zone)); columns[i].Sensitive {
+		if d.parsers = append(d.parsers, newParser(columns[i], planned, zone)); columns[i].Sensitive {
 			secretPositions = append(secretPositions, planned.Position)
 		}
 	}
@@ -96,7 +96,8 @@ func (d *Decoder) Decode(record *Record, row reflect.Value) *tasks.RowError {
 	var rejection *tasks.RowError
 	for i, cell := range record.cells {
 		f := d.parsers[i].parse(cell, &d.value)
-		if f == nil && cell.Text != "" {
+		// A preview's decoder has no struct to fill.
+		if f == nil && !d.value.empty && d.setters != nil {
 			f = d.setters[i].set(row, &d.value)
 			if f != nil && d.setters[i].unmarshals {
 				rejection = also(rejection, new(d.Explain(record, d.parsers[i].Name, f.code, f.message)))
@@ -107,15 +108,10 @@ func (d *Decoder) Decode(record *Record, row reflect.Value) *tasks.RowError {
 			rejection = also(rejection, d.reject(record, i, f))
 		}
 	}
-	return d.withRepeat(rejection, record)
-}
-
-// withRepeat adds a repeated key to the reasons that a record's cells gave.
-func (d *Decoder) withRepeat(rejection *tasks.RowError, record *Record) *tasks.RowError {
-	if record.repeats == 0 {
-		return rejection
+	if record.repeats != 0 {
+		rejection = also(rejection, d.reject(record, d.keyColumn, duplicateKey(record.repeats, d.key)))
 	}
-	return also(rejection, d.reject(record, d.keyColumn, duplicateKey(record.repeats, d.key)))
+	return rejection
 }
 
 // also adds a reason to a row's rejection, which may be nil so far.

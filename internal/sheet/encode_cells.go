@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/delimited"
@@ -20,6 +21,9 @@ type delimitedCells struct {
 	dateLayout string
 	// forPrograms writes timestamps as RFC 3339.
 	forPrograms bool
+	// markUnclear says that the delimiter does not imply the decimal mark to a reader.
+	markUnclear bool
+	oneColumn   bool
 	zone        *time.Location
 }
 
@@ -36,14 +40,17 @@ func newDelimitedCells(l *Layout, zone *time.Location) *delimitedCells {
 	return &delimitedCells{
 		delimiter: parseDelimiter(l.Delimiter), mark: l.Decimal[0], words: words,
 		dateLayout: dateLayouts[l.DateOrder], forPrograms: l.Language == "" && l.DateOrder == "", zone: zone,
+		markUnclear: len(l.Columns) == 1 || markOfDelimiter[l.Delimiter] != l.Decimal, oneColumn: len(l.Columns) == 1,
 	}
 }
 
 func (c *delimitedCells) startRow(buf []byte) []byte { return buf }
 
 func (c *delimitedCells) endRow(buf []byte, start int) []byte {
-	if buf = buf[:len(buf)-1]; len(buf) == start {
-		buf = append(buf, `""`...)
+	buf = buf[:len(buf)-1]
+	// A lone column shows no delimiter, so a reader may take either of the usual ones.
+	if row := buf[start:]; c.oneColumn && (len(row) == 0 || row[0] != '"' && bytes.ContainsAny(row, ",;")) {
+		buf = append(slices.Insert(buf, start, '"'), '"')
 	}
 	return append(buf, delimited.LineEnd...)
 }
@@ -61,6 +68,10 @@ func (c *delimitedCells) finish(buf []byte, start int) []byte {
 }
 
 func (c *delimitedCells) number(buf, digits []byte, _ bool) []byte {
+	// 1.1250 cannot be taken for a thousand, as 1.125 can.
+	if c.markUnclear && value.ReadNumber(string(digits)).Evidence == value.TwoWays {
+		digits = append(digits, '0')
+	}
 	return c.finish(append(buf, withMark(digits, c.mark)...), len(buf))
 }
 
@@ -131,7 +142,8 @@ func (c *packedCells) number(buf, digits []byte, float bool) []byte {
 	}
 	significant = bytes.TrimLeft(significant, "-0.")
 	const longestExact = 100 // Well inside a float's range.
-	if !float && (len(significant)-bytes.Count(significant, []byte(".")) > xlsx.ExactDigits || len(digits) > longestExact) {
+	if !float && len(digits) > xlsx.ExactDigits &&
+		(len(significant)-bytes.Count(significant, []byte(".")) > xlsx.ExactDigits || len(digits) > longestExact || value.RoundedDigits(string(digits))) {
 		return grid.AppendCell(buf, grid.Text, withMark(digits, c.mark))
 	}
 	return grid.AppendCell(buf, grid.Number, digits)

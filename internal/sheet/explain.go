@@ -73,7 +73,7 @@ func (d *Decoder) secrets(record *Record) (secrets []string) {
 		}
 		secrets = append(secrets, spellingsOf(cell.Text)...)
 		var v parsed
-		if p := &d.parsers[i]; p.parseType(cell, &v) == nil {
+		if p := &d.parsers[i]; p.parseType(cell, &v) == nil && !v.empty {
 			secrets = append(secrets, spellingsOf(p.format(&v))...)
 			if p.Type == TypeTimestamp {
 				secrets = append(secrets, string(grid.AppendDateTime(nil, v.time)), string(grid.AppendDateTime(nil, v.time.UTC())))

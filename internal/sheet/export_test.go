@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -156,29 +157,65 @@ func TestTemplates(t *testing.T) {
 	equal(t, mustScan(t, filled.Bytes(), Request{Columns: columns}).lines(t), "007|2024-05-04|c")
 }
 
-// TestLibreOffice has a spreadsheet open the results and save them as
-// workbooks, whose cells show what it took each value for.
-func TestLibreOffice(t *testing.T) {
+func saveWithLibreOffice(t *testing.T, name string, file []byte, filter, extension string) []byte {
 	if _, err := exec.LookPath("soffice"); err != nil {
 		t.Skip("soffice is not installed")
 	}
-	for name, c := range map[string]struct{ options, filter, formula, code string }{
-		"result.xlsx": {`"format":"xlsx"`, "Calc MS Excel 2007 XML", "=1+1", "00725"},
-		// Semicolons, UTF-8, and the customs of Colombia. CSV cannot mark digits as text.
-		"result.csv": {colombia, "CSV:59,34,76,1,,9226,false,true", "'=1+1", "725"},
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, name), file, 0o600))
+	convert := exec.CommandContext(t.Context(), "soffice", "--headless", "-env:UserInstallation=file://"+filepath.Join(folder, "profile"),
+		"--infilter="+filter, "--convert-to", extension, "--outdir", filepath.Join(folder, "saved"), filepath.Join(folder, name))
+	output, err := convert.CombinedOutput()
+	saved, readErr := os.ReadFile(filepath.Join(folder, "saved", strings.TrimSuffix(name, filepath.Ext(name))+"."+extension))
+	if err != nil || readErr != nil {
+		t.Fatalf("%v, %v: %s", err, readErr, output)
+	}
+	return saved
+}
+
+func TestAnODSThatLibreOfficeSaved(t *testing.T) {
+	t.Parallel()
+	book := excelize.NewFile()
+	for i, cells := range [][]any{
+		{"code", "amount", "at", "ok"}, {725, 2566.3716, 42488.479166666664, true}, {725, nil, 45416}, {}, {10203, -5},
+		{"Щётка  & ñ"}, {"Щётка  & ñ"}, {}, {1e20}, {"x", 45416},
+	} {
+		must(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &cells))
+	}
+	for cell, format := range map[string]string{
+		"A2": "00000", "B2": "0.00", "C2": "yyyy-mm-dd hh:mm", "A3": `"R-"0000`, "C3": "dd/mm/yy", "A5": `00\.00\.00`, "B5": `0" kg"`, "B10": "dd/mm/yy",
+	} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		must(t, err)
+		must(t, book.SetCellStyle("Sheet1", cell, cell, style))
+	}
+	must(t, book.SetCellFormula("Sheet1", "B3", "1.1+2.2"))
+	must(t, book.SetCellFormula("Sheet1", "A8", "1/0"))
+	original, err := book.WriteToBuffer()
+	must(t, err)
+	request := Request{Columns: columnsOf("code amount:decimal at:timestamp ok:boolean")}
+	file := mustScan(t, saveWithLibreOffice(t, "book.xlsx", original.Bytes(), "Calc MS Excel 2007 XML", "ods"), request)
+	equal(t, file.lines(t), "00725|2566.3716|2016-04-28T11:30:00Z|true", "R-0725|3.3|2024-05-04T00:00:00Z|", "01.02.03|-5||", "Щётка  & ñ|||", "Щётка  & ñ|||",
+		"8!cell_error", "9!lost_digits", "10!invalid_number")
+
+	rows, err := openWithExcelize(t, file.rejectedFile(t, "en", refusedRow(2))).GetRows("Sheet1")
+	must(t, err)
+	equal(t, slices.Delete(rows[1], 3, 4), "00725", "2566.3716", "2016-04-28 11:30:00", "2", "No.")
+}
+
+// TestLibreOffice has a spreadsheet open the results and save them as
+// workbooks, whose cells show what it took each value for.
+func TestLibreOffice(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ options, filter, formula, code, rejected string }{
+		"result.xlsx": {`"format":"xlsx"`, "Calc MS Excel 2007 XML", "=1+1", "00725", ""},
+		// Semicolons, UTF-8, and the locale of Colombia. CSV cannot mark digits as text.
+		"result.csv": {colombia, "CSV:59,34,76,1,,9226,false,true", "'=1+1", "725", "count lost_digits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			folder := t.TempDir()
 			file, _ := export(t, items, optionsOf(t, c.options), "America/Bogota")
-			must(t, os.WriteFile(filepath.Join(folder, name), file, 0o600))
-			convert := exec.CommandContext(t.Context(), "soffice", "--headless", "-env:UserInstallation=file://"+filepath.Join(folder, "profile"),
-				"--infilter="+c.filter, "--convert-to", "xlsx", "--outdir", filepath.Join(folder, "saved"), filepath.Join(folder, name))
-			output, err := convert.CombinedOutput()
-			saved, readErr := os.ReadFile(filepath.Join(folder, "saved", "result.xlsx"))
-			if err != nil || readErr != nil {
-				t.Fatalf("%v, %v: %s", err, readErr, output)
-			}
+			saved := saveWithLibreOffice(t, name, file, c.filter, "xlsx")
 			book := openWithExcelize(t, saved)
 			rows, err := book.GetRows(book.GetSheetName(0), excelize.Options{RawCellValue: true})
 			must(t, err)
@@ -186,7 +223,11 @@ func TestLibreOffice(t *testing.T) {
 			equal(t, list(rows[2][0], rows[2][1], rows[2][2], rows[3][0], rows[3][1], rows[4][0]), c.formula, "-35.5", "123456789012345", items[2].Name, "0.005", c.code)
 
 			again, rejections := importAs[item](t, saved, tasks.FileOptions{}, "America/Bogota")
-			if len(rejections) > 0 || describe(again[0]) != describe(items[0]) {
+			rejected := ""
+			for _, rejection := range rejections {
+				rejected += rejection.Column + " " + rejection.Code
+			}
+			if rejected != c.rejected || describe(again[0]) != describe(items[0]) {
 				t.Errorf("saved again, the rows are %v, with the errors %v", again, rejections)
 			}
 		})

@@ -4,8 +4,8 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// fault is a reason to reject a row. Its message never holds the cell's value,
-// so that rows rejected alike can be counted together.
+// fault is a reason to reject a row. Its message leaves out the cell's value where
+// it can, so that rows rejected alike can be counted together.
 type fault struct {
 	code    string
 	message tasks.Text
@@ -32,16 +32,6 @@ var (
 		"es": "El valor es obligatorio.",
 		"ru": "Значение обязательно.",
 	}}
-	errorCell = fault{"cell_error", tasks.Text{
-		"en": "The cell holds a spreadsheet error. Correct its formula, or type the value.",
-		"es": "La celda contiene un error de la hoja de cálculo. Corrija su fórmula o escriba el valor.",
-		"ru": "В ячейке ошибка табличного редактора. Исправьте формулу или введите значение.",
-	}}
-	unsavedFormula = fault{"formula_without_result", tasks.Text{
-		"en": "The cell has a formula with no saved result. Open the file in a spreadsheet program and save it again, or type the value.",
-		"es": "La celda tiene una fórmula sin resultado guardado. Abra el archivo en un programa de hojas de cálculo y guárdelo de nuevo, o escriba el valor.",
-		"ru": "В ячейке формула без сохранённого результата. Откройте файл в табличном редакторе и сохраните заново или введите значение.",
-	}}
 	nulInText = fault{"invalid_text", tasks.Text{
 		"en": "The text has a NUL character inside it. Type it again.",
 		"es": "El texto contiene un carácter NUL. Escríbalo de nuevo.",
@@ -53,9 +43,9 @@ var (
 		"ru": "В ячейке дата, а не число. Задайте ей числовой формат и введите значение заново.",
 	}}
 	numberWithUnit = fault{"invalid_number", tasks.Text{
-		"en": "The number has a unit, a currency code or a percent sign. Leave only the number.",
-		"es": "El número lleva una unidad, un código de moneda o un signo de porcentaje. Deje solo el número.",
-		"ru": "Рядом с числом стоит единица измерения, код валюты или знак процента. Оставьте только число.",
+		"en": "The number has a unit or a percent sign. Leave only the number.",
+		"es": "El número lleva una unidad o un signo de porcentaje. Deje solo el número.",
+		"ru": "Рядом с числом стоит единица измерения или знак процента. Оставьте только число.",
 	}}
 	notWhole = fault{"invalid_integer", tasks.Text{
 		"en": "Not a whole number.",
@@ -71,11 +61,6 @@ var (
 		"en": "A plain number, not a date. If it is a spreadsheet's serial number, format the cell as a date.",
 		"es": "Es un número, no una fecha. Si es un número de serie de la hoja de cálculo, dé a la celda formato de fecha.",
 		"ru": "Это число, а не дата. Если это порядковый номер даты, задайте ячейке формат даты.",
-	}}
-	instantForDate = fault{"invalid_date", tasks.Text{
-		"en": "A time with a zone falls on different days in different places. Give the date alone.",
-		"es": "Una hora con zona horaria cae en días distintos según el lugar. Indique solo la fecha.",
-		"ru": "Время с часовым поясом в разных местах приходится на разные дни. Укажите только дату.",
 	}}
 	skippedTime = fault{"invalid_date", tasks.Text{
 		"en": "This time does not exist in your time zone: the clocks went forward.",

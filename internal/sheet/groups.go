@@ -35,11 +35,12 @@ func (g *grouper) cell(p *Plan, cells []grid.Cell, position int) grid.Cell {
 
 // continues tells whether a row belongs to the group of the one before: its
 // grouping cells are the same, or all empty. A subtotal belongs to none.
-func (g *grouper) continues(p *Plan, cells []grid.Cell) bool {
+func (g *grouper) continues(p *Plan, row grid.Row) bool {
 	if len(p.GroupBy) == 0 {
 		return false
 	}
-	if p.isSubtotal(cells) {
+	cells := row.Cells
+	if p.isTotals(row) {
 		g.started, g.continued = false, false
 		return false
 	}

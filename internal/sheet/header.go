@@ -11,20 +11,22 @@ import (
 
 // The header is looked for among a file's first rows that are not blank.
 const (
-	maxLeadRows  = 50
-	maxLeadBytes = 4 << 20
+	maxPeekedRows  = 50
+	maxPeekedBytes = 4 << 20
 )
 
-// lead is the first rows of a file. As a [grid.Reader] it yields them again,
+// peekedRows is the first rows of a file. As a [grid.Reader] it yields them again,
 // and then the rest.
-type lead struct {
+type peekedRows struct {
 	rows []grid.Row
 	rest grid.Reader
+	// lastHeaderRow is set where several rows were joined into the header.
+	lastHeaderRow int64
 	// err is what ended the rows early, io.EOF included.
 	err error
 }
 
-func (l *lead) Next() (grid.Row, error) {
+func (l *peekedRows) Next() (grid.Row, error) {
 	switch {
 	case len(l.rows) > 0:
 		row := l.rows[0]
@@ -36,15 +38,15 @@ func (l *lead) Next() (grid.Row, error) {
 	return l.rest.Next()
 }
 
-// readLead starts at the header row where an option gives it. A rejected-rows
+// peekRows starts at the header row where an option gives it. A rejected-rows
 // file has its header first, whatever the upload that it came from had.
-func (s *scan) readLead(rows grid.Reader) *lead {
-	l := &lead{rest: rows}
+func (s *scan) peekRows(rows grid.Reader) *peekedRows {
+	l := &peekedRows{rest: rows}
 	var from, size int64
 	if s.Options.HeaderRow != nil {
 		from = int64(*s.Options.HeaderRow)
 	}
-	for len(l.rows) < maxLeadRows && size < maxLeadBytes {
+	for len(l.rows) < maxPeekedRows && size < maxPeekedBytes {
 		var row grid.Row
 		if row, l.err = rows.Next(); l.err != nil {
 			break
@@ -107,7 +109,7 @@ func usualWidth(rows []grid.Row) (width int) {
 
 // findTable finds the header, maps the columns, and leaves s.rows at the first data row.
 func (s *scan) findTable() error {
-	l := s.readLead(s.rows)
+	l := s.peekRows(s.rows)
 	s.rows = l
 	err := s.placeTable(l)
 	if err != nil && l.err != nil && !isEnd(l.err) {
@@ -117,7 +119,7 @@ func (s *scan) findTable() error {
 	return err
 }
 
-func (s *scan) placeTable(l *lead) error {
+func (s *scan) placeTable(l *peekedRows) error {
 	option := s.Options.HeaderRow
 	if len(l.rows) == 0 {
 		if option != nil && *option > 1 {
@@ -125,10 +127,15 @@ func (s *scan) placeTable(l *lead) error {
 		}
 		return emptyFile()
 	}
-	if s.worksheet == nil && looksWide(l.rows[0]) {
+	if s.worksheet == nil && looksLikeUTF16(l.rows[0]) {
 		return delimited.BadEncoding(1)
 	}
 	index, matches := s.bestHeader(l.rows)
+	if option == nil || *option > 0 {
+		if err := s.checkHeaderInOneCell(l.rows, matches); err != nil {
+			return err
+		}
+	}
 	header := l.rows[index]
 	switch report := findReport(header.Cells); {
 	case report != 0:
@@ -140,15 +147,15 @@ func (s *scan) placeTable(l *lead) error {
 	case option == nil && matches == 0 && s.mapsByPosition():
 		return s.useUnknownHeader(l, index)
 	}
-	if err := s.checkAbove(l.rows, index); err != nil {
+	if err := s.checkTableAbove(l.rows, index); err != nil {
 		return err
 	}
-	return s.useHeader(l, index, 0)
+	return s.useHeader(l, s.joinHeaderRows(l, index), 0)
 }
 
-// looksWide spots UTF-16 that was read as bytes, by the high bytes of Latin and
+// looksLikeUTF16 spots UTF-16 that was read as bytes, by the high bytes of Latin and
 // Cyrillic. A Latin header would still match, since only its letters count.
-func looksWide(row grid.Row) bool {
+func looksLikeUTF16(row grid.Row) bool {
 	high, size := 0, 0
 	for _, cell := range row.Cells {
 		text := strings.Trim(cell.Text, "\x00")
@@ -157,10 +164,10 @@ func looksWide(row grid.Row) bool {
 	return high > 0 && high*4 >= size
 }
 
-func (s *scan) useHeader(l *lead, index, report int) error {
+func (s *scan) useHeader(l *peekedRows, index, report int) error {
 	p, header := &s.plan, l.rows[index]
 	s.headerRow = new(int(header.Number))
-	p.Start = Position{Offset: header.End, Row: header.Number + 1}
+	p.Start = Position{Offset: header.End, Row: max(header.Number, l.lastHeaderRow) + 1}
 	p.Header, p.Width, p.Report = s.headerTexts(header.Cells), len(header.Cells), report
 	// Past the last title of a rejected-rows file stand the surplus cells of rows that were too long.
 	for report != 0 && p.Header[len(p.Header)-1] == "" {
@@ -179,7 +186,12 @@ func (s *scan) useHeader(l *lead, index, report int) error {
 	if err := p.limitColumns(header); err != nil {
 		return err
 	}
-	return s.mapColumns(s.findByHeader)
+	p.StripApostrophes = p.StripApostrophes || p.hasPin(apostrophesPin)
+	if err := s.mapColumns(s.findByHeader); err != nil {
+		return err
+	}
+	s.skipColumnNumbers(l)
+	return nil
 }
 
 // limitColumns drops the blank columns past the limit, of which Excel may save thousands.

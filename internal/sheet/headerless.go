@@ -10,7 +10,7 @@ import (
 
 // useNoHeader reads the columns that are mapped or, with no positions given,
 // all of them in the definition's order.
-func (s *scan) useNoHeader(l *lead) error {
+func (s *scan) useNoHeader(l *peekedRows) error {
 	p := &s.plan
 	s.headerRow, p.Header, p.Width = new(0), nil, 0
 	if p.widen(usualWidth(l.rows)); s.worksheet != nil {
@@ -40,11 +40,11 @@ func (s *scan) useNoHeader(l *lead) error {
 // useUnknownHeader decides on a first row that names no column. It is data if a
 // number, date or boolean in it can be read, and a header if there are such
 // cells and none can.
-func (s *scan) useUnknownHeader(l *lead, index int) error {
+func (s *scan) useUnknownHeader(l *peekedRows, index int) error {
 	readable, unreadable := s.tryTypedCells(l.rows[0])
 	switch {
 	case readable > 0:
-		s.note(tasks.Text{
+		s.warn("header_assumed", "header_row", tasks.Text{
 			"en": "The file has no header: its first row was read as data. The `header_row` option changes that.",
 			"es": "El archivo no tiene encabezado: su primera fila se leyó como datos. La opción `header_row` lo cambia.",
 			"ru": "В файле нет заголовка: первая строка прочитана как данные. Это можно изменить параметром `header_row`.",
@@ -64,7 +64,7 @@ func (s *scan) useUnknownHeader(l *lead, index int) error {
 			"ru": "Непонятно, заголовок в строке %d или данные. Укажите в параметре `header_row` номер строки заголовка или 0, если его нет.",
 		}, number)
 	}
-	s.note(tasks.Text{
+	s.warn("header_assumed", "header_row", tasks.Text{
 		"en": "Row %d was taken for the header. If it is data, set the `header_row` option to 0.",
 		"es": "La fila %d se tomó como encabezado. Si son datos, indique 0 en la opción `header_row`.",
 		"ru": "Строка %d принята за заголовок. Если это данные, задайте параметру `header_row` значение 0.",
@@ -82,7 +82,7 @@ func (s *scan) tryTypedCells(row grid.Row) (readable, unreadable int) {
 		}
 		switch cell := s.plan.cell(row.Cells, position); {
 		case cell.Text == "":
-		case readsSomehow(column, cell):
+		case fitsType(column, cell):
 			readable++
 		case !strings.ContainsAny(cell.Text, "0123456789"):
 			unreadable++

@@ -170,7 +170,7 @@ func checkLanguages(t tester, text tasks.Text) {
 	}
 }
 
-var optionName = regexp.MustCompile("`(format|locale|encoding|delimiter|decimal|date_order|sheet|header_row|mapping|max_errors)`")
+var optionName = regexp.MustCompile("`(format|locale|encoding|delimiter|decimal|date_order|sheet|header_row|mapping|strip_apostrophes|max_errors)`")
 
 func wantFailure(t tester, err error, code string, mentions ...string) {
 	t.Helper()
@@ -192,6 +192,8 @@ type fileCase struct {
 	name, columns, options, zone, file string
 	rows, failure                      []string
 	note                               string
+	// warnings has, for each one that is expected, its code, a space and a part of its message.
+	warnings []string
 }
 
 func list(items ...string) []string { return items }
@@ -226,9 +228,26 @@ func runCases(t *testing.T, cases []fileCase) {
 			if notes := fmt.Sprint(file.Notes); !strings.Contains(notes, c.note) {
 				t.Errorf("the notes %s lack %q", notes, c.note)
 			}
+			checkWarnings(t, file.Warnings, c.warnings)
+			checkWarnings(t, preview.Warnings, c.warnings)
 			request.Options = preview.Options
 			equal(t, mustScan(t, []byte(c.file), request).lines(t), c.rows...)
 		})
+	}
+}
+
+func checkWarnings(t tester, got []tasks.Warning, want []string) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got the warnings %v, want %q", got, want)
+	}
+	for i, warning := range got {
+		checkLanguages(t, warning.Message)
+		code, part, _ := strings.Cut(want[i], " ")
+		message := warning.Message.String()
+		if warning.Code != code || !strings.Contains(message, part) || strings.Trim(optionName.FindString(message), "`") != warning.Option {
+			t.Fatalf("got the warning %v, want %q", warning, want[i])
+		}
 	}
 }
 

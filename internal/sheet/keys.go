@@ -39,7 +39,7 @@ func (s *scan) newKeyChecker() *keyChecker {
 	for _, planned := range s.plan.Columns {
 		if column := s.Columns[columnIndex(s.Columns, planned.Name)]; column.Key {
 			column.Required = false
-			k.columns = append(k.columns, keyColumn{newParser(column, planned.Convention, s.zone), planned.Position})
+			k.columns = append(k.columns, keyColumn{newParser(column, planned, s.zone), planned.Position})
 			k.perGroup = k.perGroup && slices.Contains(s.GroupBy, column.Name)
 		}
 	}
@@ -49,16 +49,16 @@ func (s *scan) newKeyChecker() *keyChecker {
 // add takes the row that groups saw last. A row has no key where its cells may
 // have shifted, where a key cell cannot be read, or where all of them are empty.
 func (k *keyChecker) add(p *Plan, row grid.Row, index int64, groups *grouper) error {
-	if groups.continued && k.perGroup || p.overflows(row.Cells) {
+	if groups.continued && k.perGroup || p.overflows(row.Cells) || p.isTotals(row) {
 		return nil
 	}
 	key, empty := k.key[:0], true
 	for i := range k.columns {
 		column := &k.columns[i]
-		if cell := groups.cell(p, row.Cells, column.position); cell.Text != "" {
-			if column.parse(cell, &k.value) != nil {
-				return nil
-			}
+		if column.parse(groups.cell(p, row.Cells, column.position), &k.value) != nil {
+			return nil
+		}
+		if !k.value.empty {
 			key, empty = column.appendKey(key, &k.value), false
 		}
 		key = append(key, 0) // No value holds a NUL.
@@ -90,7 +90,7 @@ func (k *keyChecker) addAll(p *Plan, rows grid.Reader) error {
 			return nil
 		}
 		if err == nil && !p.blank(row.Cells) {
-			groups.continues(p, row.Cells)
+			groups.continues(p, row)
 			err = k.add(p, row, index, &groups)
 			index++
 		}
@@ -102,9 +102,10 @@ func (k *keyChecker) addAll(p *Plan, rows grid.Reader) error {
 
 // outdated tells whether the scan ended with other conventions than it read the keys by.
 func (k *keyChecker) outdated(s *scan) bool {
-	return slices.ContainsFunc(s.surveys, func(v survey) bool {
-		return v.matters() && slices.ContainsFunc(k.columns, func(c keyColumn) bool {
-			return c.Name == v.planned.Name && c.convention != v.planned.Convention
+	return slices.ContainsFunc(s.stats, func(stats columnStats) bool {
+		planned := stats.planned
+		return stats.dependsOnConvention() && slices.ContainsFunc(k.columns, func(c keyColumn) bool {
+			return c.Name == planned.Name && (c.convention != planned.Convention || planned.RejectAmbiguous)
 		})
 	})
 }
@@ -184,7 +185,7 @@ func (s *scan) markRepeats(ctx context.Context, open func(offset int64) (io.Read
 func (s *scan) markSampleRepeats(ctx context.Context) error {
 	keys := s.newKeyChecker()
 	defer keys.Close()
-	if err := keys.addAll(&s.plan, &lead{rows: s.sample, err: io.EOF}); err != nil {
+	if err := keys.addAll(&s.plan, &peekedRows{rows: s.sample, err: io.EOF}); err != nil {
 		return err
 	}
 	return keys.Each(ctx, func(repeat repeats.Repeat) error {

@@ -56,14 +56,14 @@ func (b *Binding) Layout(options tasks.FileOptions, timeZone string, extra []tas
 	if err != nil {
 		return nil, err
 	}
-	customs, _ := value.CustomsOf(options.Locale)
+	local, _ := value.LookUpLocale(options.Locale)
 	l := &Layout{
 		FileFormat: cmp.Or(options.Format, tasks.FormatCSV),
 		Columns:    columns,
 		NoHeader:   options.HeaderRow != nil && *options.HeaderRow == 0,
 		TimeZone:   timeZone,
-		Language:   customs.Language,
-		Decimal:    cmp.Or(options.Decimal, customs.Decimal, "."),
+		Language:   local.Language,
+		Decimal:    cmp.Or(options.Decimal, local.Decimal, "."),
 	}
 	if l.FileFormat == tasks.FormatXLSX {
 		l.Sheet = storable(cmp.Or(options.Sheet, defaultSheetName.In(options.Locale)), maxName)
@@ -73,9 +73,9 @@ func (b *Binding) Layout(options tasks.FileOptions, timeZone string, extra []tas
 		return l, nil
 	}
 	if l.Decimal == "," {
-		customs.Delimiter = ';'
+		local.Delimiter = ';'
 	}
-	l.Delimiter = string(cmp.Or(parseDelimiter(options.Delimiter), customs.Delimiter))
+	l.Delimiter = string(cmp.Or(parseDelimiter(options.Delimiter), local.Delimiter))
 	l.DateOrder, l.Encoding = options.DateOrder, options.Encoding
 	return l, nil
 }
@@ -179,9 +179,9 @@ func (l *Layout) assembleWorkbook(w io.Writer, segments io.Reader) ([]tasks.Text
 	var notes []tasks.Text
 	if summary.Sheets > 1 {
 		notes = append(notes, tasks.Text{
-			"en": "A sheet holds %d rows, so the result has %d sheets.",
-			"es": "Una hoja admite %d filas, así que el resultado tiene %d hojas.",
-			"ru": "Лист вмещает %d строк, поэтому листов в результате: %d.",
+			"en": "A sheet holds %d rows and 4 GiB, so the result has %d sheets.",
+			"es": "Una hoja admite %d filas y 4 GiB, así que el resultado tiene %d hojas.",
+			"ru": "Лист вмещает %d строк и 4 ГиБ, поэтому листов в результате: %d.",
 		}.With(xlsx.MaxRows, summary.Sheets))
 	}
 	if summary.Cut > 0 {

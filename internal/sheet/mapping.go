@@ -36,8 +36,18 @@ func newNameIndex(columns []Column) *nameIndex {
 	return names
 }
 
-// column returns an index, or -1.
+// column returns an index, or -1. A unit after the name is no part of it.
 func (n *nameIndex) column(header string) int {
+	i := n.byWholeName(header)
+	if i < 0 {
+		if name, _, hasUnit := value.CutUnit(header); hasUnit {
+			return n.byWholeName(name)
+		}
+	}
+	return i
+}
+
+func (n *nameIndex) byWholeName(header string) int {
 	if header == "" {
 		return -1
 	}
@@ -66,7 +76,7 @@ func (s *scan) countMatches(header []string) int {
 	return len(found)
 }
 
-// positionsOf finds a header that a mapping names, as exactly as it can.
+// positionsOf finds a header or a sheet that an option names, as exactly as it can.
 func positionsOf(header []string, wanted string) (positions []int) {
 	for _, key := range []func(string) string{grid.Clean, exactKey, value.Fold} {
 		wantedKey := key(wanted)
@@ -99,9 +109,13 @@ func (s *scan) findByHeader(column int) (int, error) {
 			positions = append(positions, i+1)
 		}
 	}
+	header := s.plan.Header
+	// "Amount" wins over "Amount (USD)".
+	if whole := slices.DeleteFunc(slices.Clone(positions), func(p int) bool { return s.names.byWholeName(header[p-1]) < 0 }); len(whole) > 0 {
+		positions = whole
+	}
 	if len(positions) > 1 {
-		// "Amount" wins over "Amount %", but not over "Importe" or "AMOUNT".
-		header := s.plan.Header
+		// It also wins over "Amount %", but not over "Importe" or "AMOUNT".
 		exact := slices.DeleteFunc(slices.Clone(positions), func(p int) bool {
 			_, known := s.names.exact[exactKey(header[p-1])]
 			return !known
@@ -202,7 +216,7 @@ func (s *scan) mapColumns(find func(column int) (int, error)) error {
 	for _, name := range s.GroupBy {
 		p.GroupBy = append(p.GroupBy, s.positions[columnIndex(s.Columns, name)])
 	}
-	s.startSurveys()
+	s.startStats()
 	return nil
 }
 
@@ -239,29 +253,4 @@ func (s *scan) missingColumns(columns []Column) *tasks.Failure {
 		"es": "El archivo no tiene columna para %s. Su encabezado, en la fila %d, tiene %s. Agregue o renombre la columna, o indique la opción `mapping`.",
 		"ru": "В файле нет столбца для %s. В заголовке (строка %d) есть %s. Добавьте или переименуйте столбец либо задайте параметр `mapping`.",
 	}, label(columns...), *s.headerRow, quoteList(found))
-}
-
-// noteColumns tells of what is left out on either side, since a misspelt header
-// of an optional column would otherwise pass unseen.
-func (s *scan) noteColumns() {
-	if columns := s.unmapped(); columns != nil {
-		s.note(tasks.Text{
-			"en": "Not read from the file, and left empty: %s.",
-			"es": "No se leen del archivo y quedan vacías: %s.",
-			"ru": "Не читаются из файла и остаются пустыми: %s.",
-		}, label(columns...))
-	}
-	var spare []string
-	for i, filled := range s.filled {
-		if filled && !slices.Contains(s.positions, i+1) && !s.plan.inReport(i+1) {
-			spare = append(spare, cmp.Or(s.plan.Header[i], xlsx.ColumnName(i+1)))
-		}
-	}
-	if spare != nil {
-		s.note(tasks.Text{
-			"en": "Columns of the file that are not imported: %s.",
-			"es": "Columnas del archivo que no se importan: %s.",
-			"ru": "Столбцы файла, которые не импортируются: %s.",
-		}, quoteList(spare))
-	}
 }

@@ -19,6 +19,8 @@ import (
 // not show it, so it has no row number.
 var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^\r\n"])"?[,;\t| ]*(?:\r\n|\r|\n|$)`)
 
+var usualDelimiters = []byte{'\t', ';', '|', ','}
+
 func (s *scan) openDelimited(stream *bufio.Reader, head []byte) error {
 	s.plan.FileFormat = tasks.FormatCSV
 	config := delimited.Config{Row: 1, Line: 1, MaxRecordBytes: s.Limits.MaxRecordBytes, MaxColumns: s.Limits.MaxColumns}
@@ -33,6 +35,9 @@ func (s *scan) openDelimited(stream *bufio.Reader, head []byte) error {
 		stream = bufio.NewReaderSize(io.TeeReader(decoded, s.spool), headSize)
 		var err error
 		if head, err = peekHead(stream); err != nil {
+			return err
+		}
+		if err := checkForeignFormat(head); err != nil {
 			return err
 		}
 	}
@@ -60,27 +65,27 @@ func (s *scan) openDelimited(stream *bufio.Reader, head []byte) error {
 func (s *scan) findDelimiter(head []byte, config delimited.Config) byte {
 	// Bad bytes are for the real reader to report.
 	head, config.Transcoded = bytes.ToValidUTF8(head, []byte("?")), false
-	best, bestRank := s.customs.Delimiter, []int(nil)
-	for _, candidate := range []byte{'\t', ';', '|', ','} {
+	best, bestRank := s.locale.Delimiter, []int(nil)
+	for _, candidate := range usualDelimiters {
 		config.Delimiter = candidate
-		lead := s.readLead(delimited.NewReader(bytes.NewReader(head), config))
-		if len(lead.rows) == 0 {
+		peeked := s.peekRows(delimited.NewReader(bytes.NewReader(head), config))
+		if len(peeked.rows) == 0 {
 			continue
 		}
-		header, matches := s.bestHeader(lead.rows)
-		width := len(lead.rows[header].Cells)
+		header, matches := s.bestHeader(peeked.rows)
+		width := len(peeked.rows[header].Cells)
 		if matches == 0 {
-			width = usualWidth(lead.rows)
+			width = usualWidth(peeked.rows)
 		}
 		rank := []int{matches, 0}
-		for _, row := range lead.rows {
+		for _, row := range peeked.rows {
 			if width > 1 && len(row.Cells) == width {
 				rank[1]++
 			}
 		}
 		// A lone column is split on the locale's delimiter, as Excel would.
 		order := slices.Compare(rank, bestRank)
-		if order > 0 || order == 0 && width == 1 && candidate == s.customs.Delimiter {
+		if order > 0 || order == 0 && width == 1 && candidate == s.locale.Delimiter {
 			best, bestRank = candidate, rank
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
-	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/xlsx"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -31,7 +30,7 @@ func (s *scan) openWorkbook(ctx context.Context, stream io.Reader, size int64) e
 	for _, sheet := range book.Sheets {
 		s.sheets = append(s.sheets, storable(sheet.Name, maxValue))
 	}
-	chosen := chooseSheet(book.Sheets, s.Options.Sheet)
+	chosen := s.chooseSheet(ctx, book)
 	if chosen < 0 {
 		return grid.Refuse("sheet_not_found", tasks.Text{
 			"en": "The workbook has no sheet %q. Set the `sheet` option to one of %s.",
@@ -71,21 +70,6 @@ func (s *scan) copyLocally(stream io.Reader, size int64) (io.ReaderAt, error) {
 	return file, nil
 }
 
-// chooseSheet returns the index of the named sheet or, for "", of the first
-// visible one. It is -1 where there is none by that name.
-func chooseSheet(sheets []xlsx.Sheet, name string) int {
-	if name == "" {
-		return max(0, slices.IndexFunc(sheets, func(s xlsx.Sheet) bool { return !s.Hidden }))
-	}
-	for _, key := range []func(string) string{exactKey, value.Fold} {
-		named := func(s xlsx.Sheet) bool { return key(s.Name) == key(name) }
-		if i := slices.IndexFunc(sheets, named); i >= 0 && !slices.ContainsFunc(sheets[i+1:], named) {
-			return i
-		}
-	}
-	return slices.IndexFunc(sheets, func(s xlsx.Sheet) bool { return s.Name == name })
-}
-
 // spoolingReader packs each row into the spool, where it gets its offset.
 type spoolingReader struct {
 	rows  grid.Reader
@@ -103,22 +87,4 @@ func (r *spoolingReader) Next() (grid.Row, error) {
 	_, err = r.spool.Write(r.buf)
 	row.End = r.spool.size
 	return row, err
-}
-
-// noteWorksheet tells of what a user may see differently from how it is stored.
-func (s *scan) noteWorksheet() {
-	if s.worksheet.Hidden > 0 {
-		s.note(tasks.Text{
-			"en": "Hidden or filtered rows were read like the others: %d.",
-			"es": "Las filas ocultas o filtradas se leyeron como las demás: %d.",
-			"ru": "Скрытые или отфильтрованные строки прочитаны наравне с остальными: %d.",
-		}, s.worksheet.Hidden)
-	}
-	if s.worksheet.LastMerged >= s.plan.Start.Row {
-		s.note(tasks.Text{
-			"en": "Some cells are merged across rows. A merged cell's value belongs to its first row only.",
-			"es": "Hay celdas combinadas entre filas. El valor de una celda combinada pertenece solo a su primera fila.",
-			"ru": "Есть ячейки, объединённые по нескольким строкам. Значение такой ячейки относится только к её первой строке.",
-		})
-	}
 }

@@ -47,7 +47,7 @@ func defaultLimits(l tasks.FileLimits) tasks.FileLimits {
 
 // CheckOptions finds what is wrong with options, whatever the file.
 func CheckOptions(o tasks.FileOptions) *tasks.Failure {
-	_, knownLocale := value.CustomsOf(o.Locale)
+	_, knownLocale := value.LookUpLocale(o.Locale)
 	switch {
 	case !slices.Contains([]tasks.Format{"", tasks.FormatCSV, tasks.FormatXLSX}, o.Format):
 		return badOption("format", o.Format, "csv, xlsx")

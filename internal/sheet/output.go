@@ -41,7 +41,8 @@ func (c *csvCopier) Write(cells []grid.Cell) error {
 			buf = append(buf, c.delimiter)
 		}
 		switch text := grid.Trim(cell.Text); {
-		case strings.HasPrefix(text, "-") && value.IsNumber(text):
+		// A guard would make a damaged cell pass for text in the next upload.
+		case strings.HasPrefix(text, "-") && value.IsNumber(text), value.KindOf(text) != grid.Text:
 			buf = delimited.AppendCell(buf, cell.Text, c.delimiter)
 		case delimited.Unguard(text) != text:
 			buf = delimited.AppendText(buf, delimited.Unguard(text), c.delimiter)

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,22 +15,27 @@ import (
 type parser struct {
 	Column
 	convention string
-	zone       *time.Location
-	unreadable fault
-	choices    choices
-	limits     *limits
+	// rejectAmbiguous is that of the [PlannedColumn].
+	rejectAmbiguous bool
+	zone            *time.Location
+	unreadable      fault
+	choices         choices
+	limits          *limits
 }
 
 // parsed holds a cell's value, in the field for its column's type.
 type parsed struct {
+	// empty is also set for a placeholder such as 0000-00-00.
+	empty  bool
 	text   string
 	number value.Number
 	time   time.Time
 	truth  bool
 }
 
-func newParser(column Column, convention string, zone *time.Location) parser {
-	p := parser{Column: column, convention: convention, zone: zone, unreadable: unreadable(&column, convention)}
+func newParser(column Column, planned PlannedColumn, zone *time.Location) parser {
+	p := parser{Column: column, convention: planned.Convention, rejectAmbiguous: planned.RejectAmbiguous, zone: zone}
+	p.unreadable = unreadable(&column, p.convention)
 	if column.Type == TypeEnum {
 		p.choices = newChoices(&column)
 	}
@@ -37,20 +43,21 @@ func newParser(column Column, convention string, zone *time.Location) parser {
 	return p
 }
 
-// parse reads a trimmed cell into v. An empty cell leaves v alone.
+// parse reads a trimmed cell into v.
 func (p *parser) parse(cell grid.Cell, v *parsed) *fault {
-	switch {
-	case cell.Text == "" && p.Required:
-		return &valueRequired
-	case cell.Text == "":
-		return nil
-	case cell.Kind == grid.Error:
-		return &errorCell
-	case cell.Kind == grid.Unsaved:
-		return &unsavedFormula
+	if v.empty = cell.Text == ""; !v.empty {
+		if f := p.checkDamage(cell); f != nil {
+			return f
+		}
+		if f := p.parseType(cell, v); f != nil {
+			return f
+		}
 	}
-	if f := p.parseType(cell, v); f != nil || p.limits == nil {
-		return f
+	switch {
+	case v.empty && p.Required:
+		return &valueRequired
+	case v.empty || p.limits == nil:
+		return nil
 	}
 	return p.limits.check(cell, v)
 }
@@ -97,10 +104,17 @@ func (p *parser) parseNumber(cell grid.Cell, v *parsed) *fault {
 	}
 	var ok bool
 	if v.number, ok = value.ParseNumber(unpadded(cell), mark); !ok {
-		if value.HasUnit(cell.Text) {
+		switch dash, _ := value.IsDash(cell.Text); {
+		case dash:
+			v.number = value.Number{}
+		case value.HasUnit(cell.Text):
 			return &numberWithUnit
+		default:
+			return &p.unreadable
 		}
-		return &p.unreadable
+	}
+	if p.rejectAmbiguous && cell.Kind != grid.Number && value.ReadNumber(cell.Text).Evidence == value.TwoWays {
+		return p.ambiguousNumber(cell.Text)
 	}
 	if p.Type == TypeInteger && !v.number.Whole() {
 		return &notWhole
@@ -111,18 +125,20 @@ func (p *parser) parseNumber(cell grid.Cell, v *parsed) *fault {
 func (p *parser) parseTime(cell grid.Cell, v *parsed) *fault {
 	moment, ok := value.ParseMoment(cell.Text, p.convention)
 	switch {
+	case (!ok || moment.Year == 1) && value.IsNoDate(cell.Text):
+		v.empty = true
 	case !ok && (cell.Kind == grid.Number || value.AllDigits(cell.Text)):
 		return &numberForDate
 	case !ok:
 		return &p.unreadable
+	case p.rejectAmbiguous && value.ReadDate(cell.Text, false).Evidence == value.TwoWays:
+		return p.ambiguousDate(cell.Text)
 	case p.Type == TypeTimestamp:
 		if v.time, ok = moment.In(p.zone); !ok {
 			return &skippedTime
 		}
-	case moment.Zoned && moment.Clock != 0:
-		return &instantForDate
 	default:
-		v.time = moment.Date()
+		v.time = moment.DayIn(p.zone)
 	}
 	return nil
 }
@@ -142,15 +158,15 @@ func (p *parser) format(v *parsed) string {
 	return v.text
 }
 
-// readsSomehow tells whether a cell is of its column's type under any convention.
-func readsSomehow(column Column, cell grid.Cell) bool {
-	q := decimalMark
-	if isTemporal(column.Type) {
-		q = dateOrder
+// fitsType tells whether a cell is a value of its column's type under any convention.
+// A text column says nothing about a cell, so it is false for one.
+func fitsType(column Column, cell grid.Cell) bool {
+	if column.Type == TypeText {
+		return false
 	}
-	return slices.ContainsFunc([]string{q.first, q.second}, func(convention string) bool {
-		p := newParser(column, convention, time.UTC)
-		p.limits = nil
-		return p.parse(cell, new(parsed)) == nil
+	return slices.ContainsFunc(cmp.Or(conventionKindOf(column.Type), decimalMark).all(), func(convention string) bool {
+		var v parsed
+		p := newParser(column, PlannedColumn{Convention: convention}, time.UTC)
+		return cell.Text != "" && p.parseType(cell, &v) == nil && !v.empty
 	})
 }

@@ -1,8 +1,6 @@
 package sheet
 
 import (
-	"strings"
-
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -30,7 +28,7 @@ func (s *scan) checkPartialHeader() error {
 			"es": "Este archivo solo contiene filas rechazadas, y esta importación toma el archivo como la lista completa. Corrija esas filas en el archivo original e impórtelo entero de nuevo.",
 			"ru": "В этом файле только отклонённые строки, а этот импорт считает файл полным списком. Исправьте их в исходном файле и импортируйте его целиком.",
 		})
-	case strings.Contains(p.Header[p.Report], incompleteMark) && (s.Corrects == nil || !s.Corrects.OthersSaved):
+	case p.hasPin(incompleteMark) && (s.Corrects == nil || !s.Corrects.OthersSaved):
 		return grid.Refuse("whole_file_needed", tasks.Text{
 			"en": "This file holds only the rejected rows of an import that did not save all its other rows. Open that task and follow what it says, or if it saved nothing, correct the original file and upload all of it. To import these rows alone, delete the file's last two columns and start a new import.",
 			"es": "Este archivo solo contiene las filas rechazadas de una importación que no guardó todas las demás. Abra esa tarea y siga sus indicaciones o, si no guardó nada, corrija el archivo original y súbalo entero. Para importar solo estas filas, elimine las dos últimas columnas del archivo e inicie una importación nueva.",

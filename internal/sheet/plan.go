@@ -6,6 +6,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/delimited"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -21,7 +22,10 @@ type Plan struct {
 	Start   Position `json:"start"`
 	// Notes are for the task's log. Reading does not need them.
 	Notes []tasks.Text `json:"notes,omitempty"`
+	// Warnings say what was assumed. Reading does not need them either.
+	Warnings []tasks.Warning `json:"warnings,omitempty"`
 
+	// FileFormat is XLSX for every kind of workbook.
 	FileFormat tasks.Format `json:"format"`
 	// Size is that of the spool if Spooled, and else of the source.
 	Size      int64  `json:"size"`
@@ -42,8 +46,14 @@ type Plan struct {
 	Columns []PlannedColumn `json:"columns"`
 	// GroupBy holds the positions of the grouping columns.
 	GroupBy []int `json:"group_by,omitempty"`
-	// TotalsRow is the number of a last row that sums up the others, or 0.
-	TotalsRow int64 `json:"totals_row,omitempty"`
+	// StripApostrophes is the file option.
+	StripApostrophes bool `json:"strip_apostrophes,omitempty"`
+	// TotalsRow is the number of the last row of totals, or 0. Subtotals has the
+	// others in order, apart because older workers know only the first field.
+	TotalsRow int64   `json:"totals_row,omitempty"`
+	Subtotals []int64 `json:"subtotals,omitempty"`
+	// NumberedColumns says that a row under the header numbers the columns.
+	NumberedColumns bool `json:"numbered_columns,omitempty"`
 	// OtherHeaders has the numbers of rows that name the same columns again.
 	OtherHeaders []int64 `json:"other_headers,omitempty"`
 	// Repeats counts the rows that the spool marks as repeating a key.
@@ -60,8 +70,10 @@ type PlannedColumn struct {
 	Position int `json:"position"`
 	// Convention is the decimal mark or the date order.
 	Convention string `json:"convention,omitempty"`
-	// Pinned says that some of the rows, taken alone, could settle on another.
+	// Pinned says that some of the rows, taken alone, could be read with another.
 	Pinned bool `json:"pinned,omitempty"`
+	// RejectAmbiguous says that the convention is too unsure for cells that read two ways.
+	RejectAmbiguous bool `json:"reject_ambiguous,omitempty"`
 }
 
 // Position is a place between rows.
@@ -140,13 +152,28 @@ func (p *Plan) rows(r io.Reader, at Position) grid.Reader {
 }
 
 // cell returns the one at a position, counted from 1, as it was meant: trimmed,
-// and without a guard against formulas.
+// without a guard against formulas, and marked if a spreadsheet has damaged it.
 func (p *Plan) cell(cells []grid.Cell, position int) grid.Cell {
 	if position > len(cells) {
 		return grid.Cell{}
 	}
 	cell := cells[position-1]
-	if cell.Text = grid.Trim(cell.Text); cell.Text != "" && cell.Text[0] <= '=' && p.FileFormat == tasks.FormatCSV {
+	if cell.Text = grid.Trim(cell.Text); cell.Text != "" && (cell.Text[0] == '\'' || cell.Text[0] == '=') {
+		return p.unguarded(cell)
+	}
+	if p.FileFormat == tasks.FormatCSV {
+		cell.Kind = value.KindOf(cell.Text)
+	}
+	return cell
+}
+
+func (p *Plan) unguarded(cell grid.Cell) grid.Cell {
+	if p.StripApostrophes {
+		if text := grid.Trim(value.StripApostrophes(cell.Text)); text != cell.Text {
+			return grid.Cell{Text: text, Kind: value.KindOf(text)}
+		}
+	}
+	if p.FileFormat == tasks.FormatCSV {
 		cell.Text = grid.Trim(delimited.Unguard(cell.Text))
 	}
 	return cell

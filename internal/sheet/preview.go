@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"reflect"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -20,8 +21,9 @@ type PreviewResult struct {
 	Headers []string `json:"headers"`
 	// Mapping gives the position, counted from 1, of each column that is read.
 	Mapping map[string]int `json:"mapping"`
-	// Notes say what was settled.
-	Notes []tasks.Text `json:"notes"`
+	// Notes say how the file is read, and Warnings which of that was assumed.
+	Notes    []tasks.Text    `json:"notes"`
+	Warnings []tasks.Warning `json:"warnings"`
 	// Total counts the file's data rows.
 	Total int64        `json:"total"`
 	Rows  []PreviewRow `json:"rows"`
@@ -38,25 +40,25 @@ type PreviewRow struct {
 	Error  *tasks.RowError    `json:"error"`
 }
 
-// incurable holds the codes of the failures that no option helps with.
-var incurable = map[string]bool{
+// unfixableByOptions holds the codes of the failures that no option helps with.
+var unfixableByOptions = map[string]bool{
 	"invalid_option": true, "invalid_time_zone": true, "file_too_large": true, "unsupported_format": true,
 	"encrypted_file": true, "damaged_workbook": true, "workbook_too_large": true,
 }
 
 // Preview scans a whole file, as a run does, and shows its first rows. A
-// failure that options may cure is in the result, beside what was learnt.
+// failure that options may cure is in the result, beside what was found.
 func Preview(ctx context.Context, source Source, request Request, rows int) (*PreviewResult, error) {
 	s := newScan(request, io.Discard)
 	defer s.close()
 	s.sample = make([]grid.Row, 0, max(rows, 0))
 	err := s.run(ctx, source, math.MaxInt64)
 	if err == nil {
-		err = s.conclude()
+		err = s.finish()
 	}
-	result := s.learnt()
+	result := s.findings()
 	if err != nil {
-		if result.Problem = asFailure(err); result.Problem == nil || incurable[result.Problem.Code] {
+		if result.Problem = asFailure(err); result.Problem == nil || unfixableByOptions[result.Problem.Code] {
 			return nil, err
 		}
 		return result, nil
@@ -77,14 +79,15 @@ func Preview(ctx context.Context, source Source, request Request, rows int) (*Pr
 	return result, nil
 }
 
-func (s *scan) learnt() *PreviewResult {
+func (s *scan) findings() *PreviewResult {
 	result := &PreviewResult{
-		Options: s.Options,
-		Sheets:  append([]string{}, s.sheets...),
-		Headers: append([]string{}, s.plan.Header...),
-		Mapping: map[string]int{},
-		Notes:   append([]tasks.Text{}, s.plan.Notes...),
-		Rows:    []PreviewRow{},
+		Options:  s.Options,
+		Sheets:   append([]string{}, s.sheets...),
+		Headers:  append([]string{}, s.plan.Header...),
+		Mapping:  map[string]int{},
+		Notes:    append([]tasks.Text{}, s.plan.Notes...),
+		Warnings: append([]tasks.Warning{}, s.plan.Warnings...),
+		Rows:     []PreviewRow{},
 	}
 	options := &result.Options
 	options.Format = cmp.Or(s.plan.FileFormat, options.Format)
@@ -104,21 +107,17 @@ func (s *scan) learnt() *PreviewResult {
 }
 
 func (d *Decoder) preview(record *Record) PreviewRow {
-	row := PreviewRow{Row: record.Row, Values: make(map[string]*string, len(record.cells))}
+	row := PreviewRow{Row: record.Row, Values: make(map[string]*string, len(record.cells)), Error: d.Decode(record, reflect.Value{})}
 	for i, cell := range record.cells {
 		p, text := &d.parsers[i], cell.Text
-		switch f := p.parse(cell, &d.value); {
-		case f != nil:
-			row.Error = also(row.Error, d.reject(record, i, f))
-		case text != "":
+		f := p.parse(cell, &d.value)
+		if row.Values[p.Name] = nil; d.value.empty {
+			continue
+		}
+		if f == nil {
 			text = p.format(&d.value)
 		}
-		if row.Values[p.Name] = nil; text != "" {
-			row.Values[p.Name] = new(storable(text, maxMessage))
-		}
-	}
-	if row.Error = d.withRepeat(row.Error, record); record.fault != nil {
-		row.Error = d.reject(record, -1, record.fault)
+		row.Values[p.Name] = new(storable(text, maxMessage))
 	}
 	return row
 }

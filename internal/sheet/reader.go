@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 )
@@ -73,7 +72,7 @@ func (r *Reader) Next() (Record, error) {
 func (r *Reader) record(row grid.Row, cells []grid.Cell) Record {
 	p := r.plan
 	record := Record{
-		Row: row.Number, Continues: r.groups.continues(p, row.Cells), cells: cells, repeats: row.Repeats,
+		Row: row.Number, Continues: r.groups.continues(p, row), cells: cells, repeats: row.Repeats,
 		At: Position{Offset: row.Offset, Row: row.Number, Index: r.at.Index},
 	}
 	for i := range cells {
@@ -82,29 +81,21 @@ func (r *Reader) record(row grid.Row, cells []grid.Cell) Record {
 			cells[i] = r.groups.cell(p, row.Cells, p.Columns[i].Position)
 		}
 	}
-	switch {
-	case p.tooLong(row.Cells):
-		record.fault = &tooManyCells
-	case row.Number == p.TotalsRow || p.isSubtotal(row.Cells):
-		record.fault = &totalsRow
-	case p.repeatsHeader(cells) || slices.Contains(p.OtherHeaders, row.Number):
-		record.fault = &repeatedHeader
-	}
+	record.fault = p.rowFault(row, cells)
 	return record
 }
 
-// repeatsHeader finds the header again among the rows, as in files that were
-// pasted together. One column alone may equal its header by chance.
-func (p *Plan) repeatsHeader(cells []grid.Cell) bool {
-	several := false
-	for i, cell := range cells {
-		position := p.Columns[i].Position
-		if cell.Text != p.Header[position-1] {
-			return false
-		}
-		several = several || position != p.Columns[0].Position
+// rowFault tells why a row is no data at all, or is nil. cells are those of the plan's columns.
+func (p *Plan) rowFault(row grid.Row, cells []grid.Cell) *fault {
+	switch {
+	case p.tooLong(row.Cells):
+		return &tooManyCells
+	case p.isTotals(row):
+		return &totalsRow
+	case p.repeatsHeader(row, cells):
+		return &repeatedHeader
 	}
-	return several
+	return nil
 }
 
 // rereadError reports a fault in a file that Scan found sound. It is the

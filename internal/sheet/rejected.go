@@ -40,6 +40,20 @@ func (p *Plan) inReport(position int) bool {
 	return p.Report != 0 && (position == p.Report || position == p.Report+1)
 }
 
+// wasRejectedAs tells whether a row of a rejected-rows file has this reason. Some
+// faults show only beside the other rows, which that file lacks.
+func (p *Plan) wasRejectedAs(row grid.Row, f *fault) bool {
+	if p.Report == 0 || len(row.Cells) <= p.Report {
+		return false
+	}
+	for _, message := range f.message {
+		if strings.Contains(row.Cells[p.Report].Text, message) {
+			return true
+		}
+	}
+	return false
+}
+
 // Report says how a rejected-rows file is to be written.
 type Report struct {
 	Locale string
@@ -105,12 +119,7 @@ func (p *Plan) rejectedWriter(w io.Writer, report Report) rowWriter {
 			header = append(header, title)
 		}
 	}
-	reason := []string{reasonTitle.In(locale)}
-	for _, column := range p.Columns {
-		if column.Pinned {
-			reason = append(reason, pin(column.Name, column.Convention))
-		}
-	}
+	reason := append([]string{reasonTitle.In(locale)}, p.pins()...)
 	if report.Incomplete {
 		reason = append(reason, incompleteMark)
 	}

@@ -45,8 +45,8 @@ func TestALongRowStaysRejectedThroughASpreadsheet(t *testing.T) {
 
 func TestRejectedRowsKeepTheirConventions(t *testing.T) {
 	for name, c := range map[string]struct{ columnType, options, file, correction, want string }{
-		"settled by another row":  {TypeDecimal, "", "1.500\n8,25", "", "1500"},
-		"settled by an option":    {TypeDecimal, colombia + `,"decimal":"."`, "1.500", "", "1.5"},
+		"shown by another row":    {TypeDecimal, "", "1.500\n8,25", "", "1500"},
+		"set by an option":        {TypeDecimal, colombia + `,"decimal":"."`, "1.500", "", "1.5"},
 		"corrected like the rest": {TypeDecimal, colombia, "???\n8.25", "1.500", "1.5"},
 		"order of another row":    {TypeDate, "", "04/05/2024\n05/26/2024", "", "2024-04-05"},
 		"stray date":              {TypeDate, colombia, "05/26/2024\n25/05/2024", "", "2!invalid_date"},

@@ -15,7 +15,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Scan makes the one pass over a file that checks its structure, settles how to
+// Scan makes the one pass over a file that checks its structure, detects how to
 // read it and counts its rows. It writes to spool only where the source cannot
 // be resumed by offset, or has repeated keys.
 //
@@ -33,7 +33,7 @@ func Scan(ctx context.Context, source Source, request Request, spool io.Writer) 
 	if err := s.run(ctx, source, math.MaxInt64); err != nil {
 		return nil, err
 	}
-	if err := s.conclude(); err != nil {
+	if err := s.finish(); err != nil {
 		return nil, err
 	}
 	if s.checksKeys {
@@ -58,7 +58,7 @@ func Probe(ctx context.Context, source Source, request Request, maxRows int64) (
 		return 0, err
 	}
 	if s.plan.Rows < maxRows {
-		if err := s.conclude(); err != nil {
+		if err := s.finish(); err != nil {
 			return 0, err
 		}
 	}
@@ -68,17 +68,17 @@ func Probe(ctx context.Context, source Source, request Request, maxRows int64) (
 // scan is the state of one pass over a file.
 type scan struct {
 	Request
-	customs value.Customs
-	names   *nameIndex
-	plan    Plan
-	zone    *time.Location
+	locale value.Locale
+	names  *nameIndex
+	plan   Plan
+	zone   *time.Location
 
 	spool   *spoolWriter
 	closers []io.Closer
 	rows    grid.Reader
 
 	// For a workbook only.
-	worksheet *xlsx.Rows
+	worksheet xlsx.Rows
 	sheets    []string
 	sheetNote tasks.Text
 
@@ -88,21 +88,22 @@ type scan struct {
 	owners []int
 	// positions has one for each column of the request, 0 where it is not read.
 	positions []int
-	surveys   []survey
-	surplus   surplus
-	groups    grouper
-	starts    *groupStarts
-	marker    marker
+	// stats has one for each number or date column that is read, and spareStats
+	// for those of the other columns that may be either.
+	stats, spareStats []columnStats
+	totals            totalsFinder
+	trailing          trailingDelimiters
+	shortRows         shortRows
+	groups            grouper
+	starts            *groupStarts
+	marker            marker
 	// keys is set, once the columns are found, where checksKeys is.
 	keys       *keyChecker
 	checksKeys bool
 	// filled tells, by index, which of the file's columns hold anything.
 	filled []bool
-	// last is the last row with more than one value, which a footer has not.
-	last grid.Row
 	// previous is the number of the data row before.
-	previous       int64
-	notedSwallowed bool
+	previous int64
 
 	// sample gets the first rows, up to its capacity.
 	sample []grid.Row
@@ -111,16 +112,13 @@ type scan struct {
 func newScan(request Request, spool io.Writer) *scan {
 	request.Limits = defaultLimits(request.Limits)
 	s := &scan{Request: request, names: newNameIndex(request.Columns), spool: newSpoolWriter(spool)}
-	s.customs, _ = value.CustomsOf(request.Options.Locale)
+	s.locale, _ = value.LookUpLocale(request.Options.Locale)
 	s.plan.TimeZone, s.plan.MaxColumns = request.TimeZone, request.Limits.MaxColumns
+	s.plan.StripApostrophes = request.Options.StripApostrophes
 	if len(request.GroupBy) > 0 {
 		s.starts = &groupStarts{seed: maphash.MakeSeed()}
 	}
 	return s
-}
-
-func (s *scan) note(text tasks.Text, args ...any) {
-	s.plan.Notes = append(s.plan.Notes, text.With(args...))
 }
 
 func (s *scan) close() {
@@ -160,7 +158,7 @@ func (s *scan) run(ctx context.Context, source Source, maxRows int64) (err error
 			return err
 		}
 		if !s.plan.blank(row.Cells) {
-			if err := s.take(row); err != nil {
+			if err := s.addRow(row); err != nil {
 				return err
 			}
 		}
@@ -179,16 +177,14 @@ func (s *scan) mentionSheets(err error) error {
 	return err
 }
 
-// take accounts for a data row.
-func (s *scan) take(row grid.Row) error {
+// addRow accounts for a data row.
+func (s *scan) addRow(row grid.Row) error {
 	p := &s.plan
-	if err := s.checkBelow(row); err != nil {
+	if err := s.checkSecondHeader(row); err != nil {
 		return err
 	}
-	if row.Multiline {
-		if err := s.checkSwallowed(row); err != nil {
-			return err
-		}
+	if err := s.checkQuotes(row); err != nil {
+		return err
 	}
 	if s.worksheet != nil && p.Report == 0 {
 		// A workbook's cells cannot shift, so what stands beside the table is a spare column.
@@ -198,10 +194,14 @@ func (s *scan) take(row grid.Row) error {
 		p.widen(len(row.Cells))
 	}
 	if !p.overflows(row.Cells) {
-		s.survey(row)
-		s.surplus.observe(p, row.Cells)
+		s.observeCells(row)
+		if err := s.observeTotals(row); err != nil {
+			return err
+		}
+		s.trailing.observe(p, row.Cells)
+		s.shortRows.observe(p, row)
 	}
-	if !s.groups.continues(p, row.Cells) {
+	if !s.groups.continues(p, row) {
 		s.marker.offer(Position{Offset: row.Offset, Row: row.Number, Index: p.Rows})
 		if s.groups.started {
 			s.starts.add(s.groups.key, row.Number)
@@ -215,45 +215,35 @@ func (s *scan) take(row grid.Row) error {
 	if len(s.sample) < cap(s.sample) {
 		s.sample = append(s.sample, grid.Row{Number: row.Number, Cells: slices.Clone(row.Cells)})
 	}
-	if p.holdsSeveral(row.Cells) {
-		s.last.Number, s.last.Cells = row.Number, append(s.last.Cells[:0], row.Cells...)
-	}
 	p.Rows, p.LastRow = p.Rows+1, row.Number
 	return nil
 }
 
-func (s *scan) survey(row grid.Row) {
-	for i := range s.surveys {
-		s.surveys[i].observe(s.plan.cell(row.Cells, s.surveys[i].planned.Position), row.Number)
-	}
-	for len(s.filled) < len(s.plan.Header) {
-		s.filled = append(s.filled, false)
-	}
-	for i, cell := range row.Cells[:min(len(row.Cells), len(s.filled))] {
-		s.filled[i] = s.filled[i] || !cell.Blank()
-	}
-}
-
-// conclude decides what only the whole file can tell.
-func (s *scan) conclude() error {
+// finish decides what only the whole file can tell.
+func (s *scan) finish() error {
 	if err := s.checkPartialRows(); err != nil {
 		return err
 	}
 	p := &s.plan
 	p.Marks = s.marker.marks
-	p.Width = max(p.Width, s.surplus.tolerated(p))
-	if p.looksLikeTotals(s.last.Cells) {
-		p.TotalsRow = s.last.Number
+	p.Width = max(p.Width, s.trailing.tolerated(p))
+	s.finishTotals()
+	if err := s.checkShortRows(); err != nil {
+		return err
 	}
-	s.noteColumns()
+	s.reportColumns()
 	if s.worksheet != nil {
-		s.noteWorksheet()
+		s.warnOfAppearance()
 	}
-	for i := range s.surveys {
-		if err := s.settle(&s.surveys[i]); err != nil {
+	for i := range s.stats {
+		if err := s.checkColumnDamage(&s.stats[i]); err != nil {
 			return err
 		}
 	}
+	if err := s.detectConventions(); err != nil {
+		return err
+	}
+	s.warnOfCells()
 	if s.starts != nil {
 		return s.starts.check(slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return !slices.Contains(s.GroupBy, c.Name) }))
 	}

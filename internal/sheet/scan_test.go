@@ -226,7 +226,7 @@ func TestCheckOptions(t *testing.T) {
 	}
 }
 
-func TestPreviewShowsWhatItLearntBesideAProblem(t *testing.T) {
+func TestPreviewShowsItsFindingsBesideAProblem(t *testing.T) {
 	book := oneSheet(row("Report"), row("ref", "Precio"), row("A", "1"), row("B", ""), row("C", "3"))
 	request := Request{Columns: columnsOf("ref price:decimal!")}
 	preview, err := Preview(t.Context(), sourceOf("", book.Bytes()), request, 2)

@@ -30,9 +30,9 @@ func (s *scan) namesColumns(cells []grid.Cell) (owners []int) {
 	return owners
 }
 
-// checkAbove refuses a file with a whole table above the header that was found,
+// checkTableAbove refuses a file with a whole table above the header that was found,
 // since those rows would go unread.
-func (s *scan) checkAbove(rows []grid.Row, header int) error {
+func (s *scan) checkTableAbove(rows []grid.Row, header int) error {
 	for _, row := range rows[:max(header-1, 0)] {
 		if s.namesColumns(row.Cells) != nil {
 			return twoTables(row.Number, rows[header].Number)
@@ -41,9 +41,9 @@ func (s *scan) checkAbove(rows []grid.Row, header int) error {
 	return nil
 }
 
-// checkBelow looks at a data row that may be another header. Where that puts the
+// checkSecondHeader looks at a data row that may be another header. Where that puts the
 // columns elsewhere, the rows under it would be misread.
-func (s *scan) checkBelow(row grid.Row) error {
+func (s *scan) checkSecondHeader(row grid.Row) error {
 	if *s.headerRow == 0 {
 		return nil
 	}
@@ -67,6 +67,25 @@ func (s *scan) checkBelow(row grid.Row) error {
 		p.OtherHeaders = append(p.OtherHeaders, row.Number)
 	}
 	return nil
+}
+
+// repeatsHeader finds the header again among the rows, as in files that were
+// pasted together. cells are those of the plan's columns.
+func (p *Plan) repeatsHeader(row grid.Row, cells []grid.Cell) bool {
+	if slices.Contains(p.OtherHeaders, row.Number) ||
+		(p.NumberedColumns || p.wasRejectedAs(row, &repeatedHeader)) && p.numbersColumns(row.Cells) {
+		return true
+	}
+	// One column alone may equal its header by chance.
+	several := false
+	for i, cell := range cells {
+		position := p.Columns[i].Position
+		if cell.Text != p.Header[position-1] {
+			return false
+		}
+		several = several || position != p.Columns[0].Position
+	}
+	return several
 }
 
 // isName is a quick test, which spares the many codes that end in a digit.

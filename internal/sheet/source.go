@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/taskcenter-go/taskcenter/internal/sheet/delimited"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/xlsx"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -85,8 +87,8 @@ func (s *scan) open(ctx context.Context, source Source) error {
 	case bytes.HasPrefix(head, []byte("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1")):
 		return refuseCompound(stream, source.Name)
 	}
-	if format := foreignFormat(head); format != "" {
-		return xlsx.Unsupported(format)
+	if err := checkForeignFormat(head); err != nil {
+		return err
 	}
 	if s.Options.Format == tasks.FormatXLSX || hasExtension(source.Name, ".xlsx") && s.Options.Format == "" && isBinary(head) {
 		return xlsx.Damaged(errors.New("it is not a zip archive"))
@@ -100,22 +102,47 @@ func isBinary(head []byte) bool {
 	return bytes.IndexByte(head, 0) >= 0 || !utf8.Valid(head[:bytes.LastIndexByte(head, '\n')+1])
 }
 
-// foreignFormat names what people upload in place of a table. Many systems
-// export HTML or XML under the name .xls.
-func foreignFormat(head []byte) string {
-	start := strings.ToLower(grid.Trim(string(head[:min(len(head), 256)])))
-	for _, known := range [...]struct{ prefix, format string }{
-		{"%pdf-", "PDF"}, {"<?xml", "XML"}, {"<!doctype html", "HTML"}, {"<html", "HTML"}, {"<table", "HTML"},
-		{"rar!\x1a", "RAR (.rar)"}, {`{\rtf`, "RTF"}, {`{"`, "JSON"}, {`[{`, "JSON"},
-	} {
-		if strings.HasPrefix(start, known.prefix) {
-			return known.format
+// foreignFormats are what people upload in place of a table. Many systems export
+// a web page or XML under the name .xls.
+var foreignFormats = []struct {
+	start *regexp.Regexp
+	name  string
+}{
+	{regexp.MustCompile(`^(?i)<(?:!--|(?:!doctype|html|head|meta|title|link|style|script|body|table|thead|tbody|tr|div|span|font|center|form|h[1-6]|p|br)(?:\s|/|>[^,;|]))`), "HTML"},
+	{regexp.MustCompile(`^(?i)(?:mime-version:|from: <saved by|content-type: *(?:multipart|text)/)`), "MHTML"},
+	{regexp.MustCompile(`^(?i)<(?:\?xml|\?mso-|(?:ss:)?workbook\s)`), "XML"},
+	{regexp.MustCompile(`^%PDF-`), "PDF"},
+	{regexp.MustCompile(`^\{\\rtf`), "RTF"},
+	{regexp.MustCompile(`^(?:\{\s*"|\[\s*\{)`), "JSON"},
+}
+
+var archives = []struct {
+	offset      int
+	magic, name string
+}{
+	{0, "\x1F\x8B", "gzip (.gz)"},
+	{0, "Rar!\x1A", "RAR (.rar)"},
+	{0, "7z\xBC\xAF", "7-Zip (.7z)"},
+	{0, "\xFD7zXZ", "XZ (.xz)"},
+	{0, "\x28\xB5\x2F\xFD", "Zstandard (.zst)"},
+	{4, "1AY&SY", "bzip2 (.bz2)"},
+	{256, "\x00ustar", "tar (.tar)"},
+}
+
+// checkForeignFormat refuses, by name, a file that is neither a workbook nor delimited text.
+func checkForeignFormat(head []byte) error {
+	for _, archive := range archives {
+		if bytes.HasPrefix(head[min(archive.offset, len(head)):], []byte(archive.magic)) {
+			return xlsx.Archive(archive.name)
 		}
 	}
-	if bytes.HasPrefix(head, []byte("\x1F\x8B")) {
-		return "gzip (.gz)"
+	start := bytes.TrimLeft(head, " \t\r\n"+delimited.ByteOrderMark)
+	for _, format := range foreignFormats {
+		if format.start.Match(start[:min(len(start), 256)]) {
+			return xlsx.Unsupported(format.name)
+		}
 	}
-	return ""
+	return nil
 }
 
 // refuseCompound tells apart the two things that come in Microsoft's compound

@@ -30,8 +30,8 @@ func Template(w io.Writer, columns []Column, format tasks.Format, locale string)
 	if format == tasks.FormatXLSX {
 		out = xlsx.NewWriter(w, table)
 	} else {
-		customs, _ := value.CustomsOf(locale)
-		out = newCSVCopier(w, table.Header, customs.Delimiter, locale != "")
+		local, _ := value.LookUpLocale(locale)
+		out = newCSVCopier(w, table.Header, local.Delimiter, locale != "")
 	}
 	_, err := out.Close()
 	return err

@@ -46,3 +46,11 @@ func joinList(items []string) string {
 	}
 	return strings.Join(items, ", ")
 }
+
+func rowList(rows []int64) string {
+	numbers := make([]string, len(rows))
+	for i, row := range rows {
+		numbers[i] = strconv.FormatInt(row, 10)
+	}
+	return joinList(numbers)
+}

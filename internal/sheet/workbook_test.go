@@ -59,15 +59,15 @@ func TestWorkbookValues(t *testing.T) {
 		cells("stored values", TypeDecimal, number("8.1999999999999993", general), number("3.14159", twoDecimals), number("1.500", general), number("1.7876956E7", general)).
 			gives("8.2", "3.14159", "1.5", "17876956"),
 		cells("text among numbers", TypeDecimal, number("8.25", general), "1.500", number("45416", shortDate), number("1", duration), `<c t="b"><v>1</v></c>`).
-			gives("8.25", "1500", "4!invalid_number", "5!invalid_number", "6!invalid_number"),
+			gives("8.25", "1500", "4!invalid_number", "5!invalid_number", "6!invalid_number").warns("decimal_assumed 1500"),
 		cells("formulas", TypeInteger, `<c><f>3*4</f><v>12</v></c>`, `<c t="e"><f>NA()</f><v>#N/A</v></c>`, `<c><f>3*4</f></c>`, `<c><f>3*4</f><v/></c>`, `<c t="str"><f>""</f><v></v></c>`).
 			gives("12", "3!cell_error", "4!formula_without_result", "5!formula_without_result"),
 		cells("numbers as text", TypeText, number("1952.0", general), number("7.401002802181E12", general), number("725", fiveDigits), number("1.1", twoDecimals), number("9000000000000017", general), number("45416", shortDate)).
 			gives("1952", "7401002802181", "00725", "1.10", "9000000000000017", "2024-05-04"),
-		cells("apostrophes are not guards", TypeText, "'=1").gives("'=1"),
+		cells("apostrophes are not guards", TypeText, "'=1").gives("'=1").warns("apostrophes '=1"),
 		cells("booleans", TypeBoolean, `<c t="b"><v>0</v></c>`, number("1", twoDecimals), number("2", general)).gives("false", "true", "4!invalid_boolean"),
 		cells("dates", TypeDate, number("43830", shortDate), number("59", shortDate), number("60", shortDate), number("61", shortDate), number("43830", general), number("0", shortDate), "04/05/2024", `<c t="d"><v>2024-05-04T00:00:00.000Z</v></c>`).
-			gives("2019-12-31", "1900-02-28", "4!invalid_date", "1900-03-01", "6!invalid_date", "7!invalid_date", "2024-05-04", "2024-05-04"),
+			gives("2019-12-31", "1900-02-28", "4!invalid_date", "1900-03-01", "6!invalid_date", "", "2024-05-04", "2024-05-04").warns("date_order_assumed 4 May"),
 		cells("timestamps", TypeTimestamp, number("42488.479166666664", dateAndTime), number("42488.9999999999", dateAndTime)).in("Europe/Moscow").
 			gives("2016-04-28T11:30:00+03:00", "2016-04-29T00:00:00+03:00"),
 		{name: "1904", columns: "v:date", file: string(mac.Bytes()), rows: list("2024-01-01", "1904-01-01")},
@@ -92,8 +92,7 @@ func TestWorkbookStructure(t *testing.T) {
 		{name: "empty sheet", columns: "a", options: `"sheet":"Vacía"`, file: book, failure: list("empty_file", "Datos")},
 		{name: "no such sheet", columns: "a", options: `"sheet":"x"`, file: book, failure: list("sheet_not_found", "Listas", "Datos")},
 		{name: "gaps", columns: "a b:integer", file: string(sparse.Bytes()), rows: list("9!invalid_number", "1|"), note: `not imported: "AA"`},
-		{name: "merged", columns: "a b", file: string(merged.Bytes()), rows: list("1|2", "|3"), note: "merged"},
-		{name: "hidden rows", columns: "a b", file: string(merged.Bytes()), rows: list("1|2", "|3"), note: "like the others: 1"},
+		{name: "merged", columns: "a b", file: string(merged.Bytes()), rows: list("1|2", "|3"), warnings: list("hidden_rows 1, starting with row 3", "merged_cells row 3")},
 		{name: "no header", columns: "a b", options: `"header_row":0`, file: string(oneSheet(row("1"), row("2"), row("3", "4")).Bytes()), rows: list("1|", "2|", "3|4")},
 	})
 }
@@ -145,9 +144,16 @@ func TestOtherFormats(t *testing.T) {
 	runCases(t, []fileCase{
 		{name: "xls", file: compound + wide("Workbook"), failure: list("unsupported_format", ".xls)", "save it as")},
 		{name: "encrypted", file: compound + wide("EncryptedPackage"), failure: list("encrypted_file", "password")},
-		{name: "ods", file: zipOf("mimetype"), failure: list("unsupported_format", ".ods")},
+		{name: "odt", file: zipOf("mimetype"), failure: list("unsupported_format", ".odt")},
 		{name: "xlsb", file: zipOf("xl/workbook.bin"), failure: list("unsupported_format", ".xlsb")},
-		{name: "zip", file: zipOf("lines.csv"), failure: list("unsupported_format", ".zip")},
+		{name: "zip", file: zipOf("lines.csv"), failure: list("unsupported_format", ".zip", "Unpack")},
+		{name: "gzip", file: "\x1F\x8B\x08", failure: list("unsupported_format", ".gz", "Unpack")},
+		{name: "7-Zip", file: "7z\xBC\xAF\x27\x1C", failure: list("unsupported_format", ".7z", "Unpack")},
+		{name: "HTML from its meta tag", file: "\uFEFF" + strings.Repeat(" \n", 200) + `<meta charset="utf-8"><table>`, failure: list("unsupported_format", "HTML")},
+		{name: "HTML from its style", file: "<style>td{}</style>", failure: list("unsupported_format", "HTML")},
+		{name: "HTML in UTF-16", file: "\xFF\xFE" + wide("<html><body>"), failure: list("unsupported_format", "HTML")},
+		{name: "MHTML", file: "MIME-Version: 1.0\r\nX-Document-Type: Workbook", failure: list("unsupported_format", "MHTML")},
+		{name: "titles in angle brackets", columns: "title date", file: "<TITLE>,<DATE>\nx,y", rows: list("x|y")},
 		{name: "HTML", file: "\r\n<HTML><table>", failure: list("unsupported_format", "HTML")},
 		{name: "PDF", file: "%PDF-1.7", failure: list("unsupported_format", "PDF")},
 		{name: "text said to be XLSX", options: `"format":"xlsx"`, file: "a\n1", failure: list("damaged_workbook")},

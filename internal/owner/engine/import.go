@@ -65,12 +65,15 @@ func (a *attempt) planImport(ctx context.Context) error {
 		return err
 	}
 	planned.Ranges = a.splitRanges(planned.Plan)
-	notes := planned.Plan.Notes
+	notes, warnings := planned.Plan.Notes, planned.Plan.Warnings
 	// Every checkpoint repeats the plan, so it drops what has served.
-	planned.Plan.Notes, planned.Plan.Marks = nil, nil
+	planned.Plan.Notes, planned.Plan.Warnings, planned.Plan.Marks = nil, nil, nil
 	return a.recordAside(ctx, effects{}, advance{move: func(c *checkpoint, ed *edit) {
-		*c, ed.Progress.Total = planned, total
+		*c, ed.Progress.Total, ed.Warnings = planned, total, warnings
 		ed.log(slog.LevelInfo, fileChecked.With(total))
+		for _, warning := range warnings {
+			ed.log(slog.LevelWarn, warning.Message)
+		}
 		for _, note := range notes {
 			ed.log(slog.LevelInfo, note)
 		}

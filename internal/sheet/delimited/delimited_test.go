@@ -34,7 +34,7 @@ func readAll(text string) (rows [][]string, err error) {
 // FuzzReader checks that the result does not depend on where a chunk ends, and
 // that it is encoding/csv's for the files that both take.
 func FuzzReader(f *testing.F) {
-	for _, seed := range []string{"a,b\r\n\"c\"\"\r\n\" ,\r\r\n", "a,\"b\nc\",d\n\n,\n", `2" x,"a" b,"c"d"`, "ñ,\"open", "\xF1"} {
+	for _, seed := range []string{"a,b\r\n\"c\"\"\r\n\" ,\r\r\n", "a,\"b\nc\",d\n\n,\n", `2" x,"a" b,"c"d"`, `"OOO "Luz"","Luz" y "Sol",""a" b"`, "ñ,\"open", "\xF1"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -61,7 +61,7 @@ func FuzzReader(f *testing.F) {
 
 // FuzzGuard checks that a written text is inert, and comes back.
 func FuzzGuard(f *testing.F) {
-	for _, seed := range []string{"=1+1", "'=1", "' '-", "\t@x", "＝1", `="007"`, "'a", "a;=1", "'"} {
+	for _, seed := range []string{"=1+1", "'=1", "' '-", "\t@x", "＝1", `="007"`, "'a", "a;=1", "#N/A", "'7,70123E+12", "'"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

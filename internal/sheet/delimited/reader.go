@@ -34,7 +34,8 @@ type Reader struct {
 	// breaks counts the line ends inside the current record's quotes.
 	breaks int64
 	// openQuote says that the window ended inside quotes.
-	openQuote bool
+	openQuote   bool
+	looseQuotes bool
 }
 
 // NewReader reads r, which must be at the start of a row.
@@ -61,7 +62,7 @@ func (r *Reader) Next() (grid.Row, error) {
 		case size > 0:
 			return r.take(size)
 		case r.openQuote && w.Final:
-			return grid.Row{}, unclosedQuote(r.line + r.breaks)
+			return grid.Row{}, UnclosedQuote(r.line + r.breaks)
 		case len(w.Text)-len("\r") > r.config.MaxRecordBytes:
 			if r.openQuote {
 				return grid.Row{}, endlessQuote(r.line+r.breaks, r.config.MaxRecordBytes)
@@ -85,7 +86,7 @@ func (r *Reader) take(size int) (grid.Row, error) {
 		before := record[:strings.IndexRune(record, utf8.RuneError)]
 		return grid.Row{}, BadEncoding(r.line + countBreaks(before))
 	}
-	row := grid.Row{Number: r.row, Offset: w.Offset, End: w.Offset + int64(size), Multiline: r.breaks > 0, Cells: r.cells}
+	row := grid.Row{Number: r.row, Offset: w.Offset, End: w.Offset + int64(size), Multiline: r.breaks > 0, LooseQuotes: r.looseQuotes, Cells: r.cells}
 	w.Advance(size)
 	r.row++
 	r.line += r.breaks + 1
@@ -95,7 +96,7 @@ func (r *Reader) take(size int) (grid.Row, error) {
 // split fills r.cells from the first record of s and returns its size with its
 // line end, or 0 where s does not hold all of it.
 func (r *Reader) split(s string, final bool) (int, error) {
-	r.cells, r.breaks, r.openQuote = r.cells[:0], 0, false
+	r.cells, r.breaks, r.openQuote, r.looseQuotes = r.cells[:0], 0, false, false
 	for start := 0; ; {
 		end := start
 		for end < len(s) && s[end] == ' ' {
@@ -161,11 +162,16 @@ func (r *Reader) quoted(s string, open int, final bool) (text string, end int, e
 		return "", end, nil
 	}
 	if after := grid.Trim(s[closing+1 : end]); after != "" {
-		// `"Acme" Ltd` can only be a text that starts with a quote. Anything
-		// else may be a quote left open, which has swallowed cells or rows.
-		if r.nextStop(text, 0) < len(text) || strings.HasSuffix(after, `"`) {
-			return "", 0, unclosedQuote(r.line + r.breaks)
+		// This may be a quote left open, which has swallowed cells or rows. Where
+		// the cell ends in a quote, the caller can tell by the row's width.
+		r.looseQuotes = r.looseQuotes || strings.HasSuffix(after, `"`)
+		switch {
+		case strings.HasSuffix(after, `"`) && countBreaks(text) == 0:
+			return unwrap(grid.Trim(s[open:end])), end, nil
+		case r.nextStop(text, 0) < len(text):
+			return "", 0, UnclosedQuote(r.line + r.breaks)
 		}
+		// `"Acme" Ltd` can only be a text that starts with a quote.
 		return s[open:end], end, nil
 	}
 	r.breaks += countBreaks(text)
@@ -173,6 +179,23 @@ func (r *Reader) quoted(s string, open int, final bool) (text string, end int, e
 		text = strings.ReplaceAll(text, `""`, `"`)
 	}
 	return text, end, nil
+}
+
+// unwrap takes the outer quotes off a cell whose inner ones are not doubled.
+func unwrap(cell string) string {
+	inner := cell[1 : len(cell)-1]
+	quotes, first, last := strings.Count(inner, `"`), strings.IndexByte(inner, '"'), strings.LastIndexByte(inner, '"')
+	switch {
+	case quotes == strings.Count(inner, `\"`):
+		return strings.ReplaceAll(inner, `\"`, `"`)
+	case last < 1 || inner[last-1] != ' ':
+		return inner
+	case quotes%2 == 1: // In `"Acme "Sol"`, the last quote closes both.
+		return cell[1:]
+	case first > 0 && inner[first-1] != ' ': // In `"Luz" and "Sol"`, they belong to the words.
+		return cell
+	}
+	return inner
 }
 
 func countBreaks(s string) int64 {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 )
 
 const (
@@ -17,9 +18,10 @@ const (
 // A spreadsheet in another locale may split a row on any of these.
 var separates = [256]bool{',': true, ';': true, '\t': true}
 
-// AppendText appends a cell that no spreadsheet takes for a formula.
+// AppendText appends a cell that no spreadsheet takes for a formula, and no
+// import for a value that a spreadsheet has damaged.
 func AppendText(buf []byte, text string, delimiter byte) []byte {
-	if formulaLike(text) {
+	if needsGuard(text) {
 		text = "'" + text
 	}
 	return AppendCell(buf, text, delimiter)
@@ -63,7 +65,7 @@ func AppendHeader(buf []byte, titles []string, delimiter byte) []byte {
 func Unguard(text string) string {
 	switch {
 	case len(text) < 2:
-	case text[0] == '\'' && formulaLike(text[1:]):
+	case text[0] == '\'' && needsGuard(text[1:]):
 		return text[1:]
 	case text[0] == '=':
 		digits, opens := strings.CutPrefix(text, `="`)
@@ -75,16 +77,24 @@ func Unguard(text string) string {
 	return text
 }
 
+func needsGuard(text string) bool {
+	return formulaLike(text) || value.KindOf(withoutApostrophes(text)) != grid.Text
+}
+
+func withoutApostrophes(text string) string {
+	for text = grid.Trim(text); strings.HasPrefix(text, "'"); {
+		text = grid.Trim(text[1:])
+	}
+	return text
+}
+
 // formulaLike looks past apostrophes, so that a text which only looks guarded
 // gets a guard too, and comes back whole.
 func formulaLike(text string) bool {
 	if text == "" || text[0] > '@' && text[0] < utf8.RuneSelf {
 		return false
 	}
-	for text = grid.Trim(text); strings.HasPrefix(text, "'"); {
-		text = grid.Trim(text[1:])
-	}
-	switch first, _ := utf8.DecodeRuneInString(text); first {
+	switch first, _ := utf8.DecodeRuneInString(withoutApostrophes(text)); first {
 	case '=', '+', '-', '@', '＝', '＋', '－', '＠':
 		return true
 	}

@@ -10,18 +10,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Kind is the type that a workbook stores with a cell. Delimited text has only
-// [Text]. The values are stored in spools and segments.
+// Kind is the type that a workbook stores with a cell. The values are stored in
+// spools and segments.
 type Kind uint8
 
 // The kinds of cell, and the form of their text.
 const (
-	Text    Kind = iota
-	Number       // digits with an optional sign and point, padded with the zeros that are shown
-	Date         // "2006-01-02", or that and " 15:04:05.999999"
-	Boolean      // True or False
-	Error        // such as "#N/A"
-	Unsaved      // a formula with no saved result
+	Text       Kind = iota
+	Number          // digits with an optional sign and point, padded with the zeros that are shown
+	Date            // "2006-01-02", or that and " 15:04:05.999999"
+	Boolean         // True or False
+	Error           // such as "#N/A"
+	Unsaved         // a formula with no saved result
+	Scientific      // a text such as 7,70123E+12
 )
 
 // The texts of a [Boolean] cell.
@@ -47,6 +48,8 @@ type Row struct {
 	Offset, End int64
 	// Multiline says that a row of delimited text has a line break in quotes.
 	Multiline bool
+	// LooseQuotes says that a quoted cell has quotes inside that were not doubled.
+	LooseQuotes bool
 	// Repeats is the number of an earlier row with the same key, where a spool records one.
 	Repeats int64
 	// Cells is valid until the next row is read. Its strings stay valid.

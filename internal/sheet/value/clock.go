@@ -28,6 +28,7 @@ func (m *Moment) readClock(s string) bool {
 		for nanos, width, s = cutInt(s[1:], 9); width < 9; width++ {
 			nanos *= 10
 		}
+		s = strings.TrimLeft(s, "0123456789") // Finer than a nanosecond.
 	}
 	s = strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(s, " ", ""), ".", ""))
 	if strings.HasPrefix(s, "am") || strings.HasPrefix(s, "pm") {

@@ -31,6 +31,16 @@ func (m Moment) Date() time.Time {
 	return time.Date(m.Year, time.Month(m.Month), m.Day, 0, 0, 0, 0, time.UTC)
 }
 
+// DayIn returns the day that zone's calendar shows, at midnight UTC. Midnight with
+// an offset is how programs write a plain date, so that stays the day as written.
+func (m Moment) DayIn(zone *time.Location) time.Time {
+	if m.Zoned && m.Clock != 0 {
+		t, _ := m.In(zone)
+		m.Year, m.Month, m.Day = t.Year(), int(t.Month()), t.Day()
+	}
+	return m.Date()
+}
+
 // In returns the instant, taking a moment with no offset to be in zone. It is
 // false for a time that the zone's clocks skipped.
 func (m Moment) In(zone *time.Location) (time.Time, bool) {

@@ -4,19 +4,22 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/currency"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
 
-// Customs is how a locale's spreadsheets write. With no locale, the strings
+// Locale is how a locale's spreadsheets write. With no locale, the strings
 // are empty and the delimiter is the comma.
-type Customs struct {
+type Locale struct {
 	Language  string
 	Decimal   string
 	DateOrder string
 	Delimiter byte
 	// NoPoint says that numbers have no point at all, not even between thousands.
 	NoPoint bool
+	// Currency is the ISO code of the region's.
+	Currency string
 }
 
 // x/text has no date patterns, so these list the regions that do not put the
@@ -26,23 +29,26 @@ var (
 	yearFirstRegions  = strings.Fields("CN TW JP KR KP MN HU LT SE IR CA ZA")
 )
 
-// CustomsOf looks up a language tag. It is false for one that is not known.
-func CustomsOf(locale string) (Customs, bool) {
-	customs := Customs{Delimiter: ','}
-	tag, err := language.Parse(locale)
+// LookUpLocale looks up a language tag. It is false for one that is not known.
+func LookUpLocale(name string) (Locale, bool) {
+	locale := Locale{Delimiter: ','}
+	tag, err := language.Parse(name)
 	if err != nil || tag == language.Und {
-		return customs, locale == "" || err == nil
+		return locale, name == "" || err == nil
 	}
 	base, _ := tag.Base()
-	customs.Language, customs.Decimal, customs.DateOrder = base.String(), ".", DMY
+	locale.Language, locale.Decimal, locale.DateOrder = base.String(), ".", DMY
 	if sample := message.NewPrinter(tag).Sprintf("%.1f", 1234567.5); strings.HasSuffix(sample, ",5") {
-		customs.Decimal, customs.Delimiter, customs.NoPoint = ",", ';', !strings.Contains(sample, ".")
+		locale.Decimal, locale.Delimiter, locale.NoPoint = ",", ';', !strings.Contains(sample, ".")
+	}
+	if unit, confidence := currency.FromTag(tag); confidence != language.No {
+		locale.Currency = unit.String()
 	}
 	switch region, _ := tag.Region(); {
 	case slices.Contains(monthFirstRegions, region.String()):
-		customs.DateOrder = MDY
+		locale.DateOrder = MDY
 	case slices.Contains(yearFirstRegions, region.String()):
-		customs.DateOrder = YMD
+		locale.DateOrder = YMD
 	}
-	return customs, true
+	return locale, true
 }

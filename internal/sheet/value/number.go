@@ -3,6 +3,7 @@ package value
 
 import (
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -68,7 +69,11 @@ func ParseNumber(s string, mark byte) (Number, bool) {
 	if n, found, ok := parsePlain(s); ok && (found == 0 || found == mark) {
 		return n, true
 	}
-	s, negative := cutSign(strings.Map(plainRune, s))
+	s, negative, _ := cutSign(s)
+	return parseUnsigned(s, negative, mark)
+}
+
+func parseUnsigned(s string, negative bool, mark byte) (Number, bool) {
 	exponent := 0
 	if i := strings.IndexAny(s, "eE"); i >= 0 {
 		var err error
@@ -145,9 +150,9 @@ func plainRune(r rune) rune {
 	return r
 }
 
-// cutSign removes one sign and one currency symbol, whichever is outermost.
-func cutSign(s string) (digits string, negative bool) {
-	bare := cutCurrency(s)
+// cutSign removes one sign and the currency, whichever is outermost.
+func cutSign(s string) (digits string, negative bool, currency string) {
+	bare, currency := cutCurrency(strings.Map(plainRune, s), "")
 	inner := bare
 	switch {
 	case strings.HasPrefix(bare, "(") && strings.HasSuffix(bare, ")"):
@@ -159,20 +164,8 @@ func cutSign(s string) (digits string, negative bool) {
 	case strings.HasPrefix(bare, "+"):
 		inner = bare[1:]
 	}
-	if inner = strings.Trim(inner, " "); bare == s {
-		inner = cutCurrency(inner)
-	}
-	return inner, negative
-}
-
-func cutCurrency(s string) string {
-	// A cent sign changes the amount.
-	symbol := func(r rune) bool { return unicode.Is(unicode.Sc, r) && r != '¢' }
-	bare := strings.TrimFunc(s, symbol)
-	for _, rouble := range [...]string{"руб.", "руб", "Руб.", "РУБ.", "р."} {
-		bare = strings.TrimSuffix(bare, rouble)
-	}
-	return strings.Trim(bare, " ")
+	inner, currency = cutCurrency(strings.Trim(inner, " "), currency)
+	return inner, negative, currency
 }
 
 func otherMark(mark byte) string {
@@ -182,13 +175,18 @@ func otherMark(mark byte) string {
 	return "."
 }
 
-// ungroup removes thousands separators, which must stand every three digits.
-// Apostrophes may mix with another separator, as in 1'234.567.
+var indianGroups = regexp.MustCompile(`^[1-9]\d?(?:,\d\d)+,\d{3}$`)
+
+// ungroup removes thousands separators, which must stand every three digits, or
+// as in India. Apostrophes may mix with another separator, as in 1'234.567.
 func ungroup(whole string, mark byte) (string, bool) {
 	separators := " '" + otherMark(mark)
 	first := strings.IndexAny(whole, separators)
 	if first < 0 {
 		return whole, true
+	}
+	if mark == '.' && first <= 2 && len(whole) > first+4 && whole[first+3] == ',' && indianGroups.MatchString(whole) {
+		return strings.ReplaceAll(whole, ",", ""), true
 	}
 	mixed := strings.Contains(whole, " ") && strings.Contains(whole, otherMark(mark))
 	if first == 0 || first > 3 || whole[0] == '0' || (len(whole)-first)%4 != 0 || mixed {

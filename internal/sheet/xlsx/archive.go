@@ -35,7 +35,7 @@ func openArchive(r io.ReaderAt, size int64, limits tasks.FileLimits) (*archive, 
 	metered := &meteredReader{ReaderAt: r, left: maxDirectoryBytes}
 	zipped, err := zip.NewReader(metered, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, blame("zip", err)
+		return nil, asDamaged("zip", err)
 	}
 	metered.off = true
 	zipped.RegisterDecompressor(zip.Deflate, flate.NewReader)
@@ -82,20 +82,20 @@ func (a *archive) has(name string) bool { return a.parts[partKey(name)] != nil }
 func (a *archive) open(ctx context.Context, name, root string) (*scanner, error) {
 	file := a.parts[partKey(name)]
 	if file == nil {
-		return nil, blame(name, errors.New("the part is missing"))
+		return nil, asDamaged(name, errors.New("the part is missing"))
 	}
-	if root != "worksheet" && root != "sst" && file.UncompressedSize64 > maxIndexBytes {
-		return nil, blame(name, fmt.Errorf("the part is larger than %d bytes", maxIndexBytes))
+	if root != "worksheet" && root != "sst" && root != odsRoot && file.UncompressedSize64 > maxIndexBytes {
+		return nil, asDamaged(name, fmt.Errorf("the part is larger than %d bytes", maxIndexBytes))
 	}
 	body, err := file.Open()
 	if err != nil {
-		return nil, blame(name, err)
+		return nil, asDamaged(name, err)
 	}
 	buffered := bufio.NewReaderSize(grid.WithContext(ctx, body), 16)
 	var text io.Reader = buffered
 	mark, err := buffered.Peek(2)
 	if err != nil {
-		return nil, blame(name, err)
+		return nil, asDamaged(name, err)
 	}
 	if string(mark) == "\xFF\xFE" || string(mark) == "\xFE\xFF" {
 		text = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(buffered)
@@ -103,7 +103,7 @@ func (a *archive) open(ctx context.Context, name, root string) (*scanner, error)
 	// Escapes can make a cell's XML several times as long as its text.
 	s := newScanner(text, 8*min(a.limits.MaxRecordBytes, 1<<27)+1<<20)
 	s.root(root)
-	return s, blame(name, s.err)
+	return s, asDamaged(name, s.err)
 }
 
 // read passes a whole part through visit.
@@ -113,12 +113,12 @@ func (a *archive) read(ctx context.Context, name, root string, visit func(*scann
 		return err
 	}
 	visit(s)
-	return blame(name, s.finish())
+	return asDamaged(name, s.finish())
 }
 
-// blame turns an error into a refusal of the workbook, unless it comes from
+// asDamaged turns an error into a refusal of the workbook, unless it comes from
 // the context or from a temporary file.
-func blame(part string, err error) error {
+func asDamaged(part string, err error) error {
 	var (
 		failure *tasks.Failure
 		disk    *fs.PathError

@@ -1,4 +1,5 @@
-// Package xlsx streams the rows of a workbook in and out.
+// Package xlsx streams the rows of a workbook in and out. It also reads
+// OpenDocument spreadsheets, which share the archive, the XML and the number formats.
 //
 // It stands in for excelize, whose row iterator hides both cell types and
 // damage, and whose writer builds the archive in memory.
@@ -18,7 +19,9 @@ import (
 type Sheet struct {
 	Name   string
 	Hidden bool
-	part   string
+	// part holds a sheet of an XLSX, and index finds one of an ODS.
+	part  string
+	index int
 }
 
 // Book is an open workbook. What is wrong with it is a *tasks.Failure.
@@ -35,6 +38,11 @@ type Book struct {
 	stringsPart  string
 	formats      []numberFormat
 	strings      stringTable
+	// loaded says that formats and strings have been read.
+	loaded  bool
+	loadErr error
+	// ods is nil for an XLSX.
+	ods *odsBook
 }
 
 // Open reads the list of a workbook's sheets. No limit may be zero.
@@ -44,6 +52,9 @@ func Open(ctx context.Context, r io.ReaderAt, size int64, limits tasks.FileLimit
 		return nil, err
 	}
 	b := &Book{archive: archive, limits: limits}
+	if archive.has("mimetype") {
+		return b, b.openODS(ctx)
+	}
 	part, err := b.findWorkbook(ctx)
 	if err != nil {
 		return nil, err
@@ -60,8 +71,6 @@ func (b *Book) Close() error { return b.strings.close() }
 func (b *Book) findWorkbook(ctx context.Context) (string, error) {
 	part := "xl/workbook.xml"
 	switch {
-	case b.archive.has("mimetype"):
-		return "", Unsupported("OpenDocument (.ods)")
 	case b.archive.has("index/document.iwa"):
 		return "", Unsupported("Numbers (.numbers)")
 	case b.archive.has("word/document.xml"):
@@ -79,7 +88,7 @@ func (b *Book) findWorkbook(ctx context.Context) (string, error) {
 			}
 		}
 	case !b.archive.has(part):
-		return "", Unsupported("ZIP (.zip)")
+		return "", Archive("ZIP (.zip)")
 	}
 	return part, nil
 }
@@ -146,8 +155,8 @@ func (b *Book) readSheets(s *scanner, links map[string]link) {
 		if !found {
 			s.fail(errors.New("a sheet has no part"))
 		}
-		if link.kind == "worksheet" {
-			state := s.attribute("state")
+		// No user can unhide a veryHidden sheet, so it is the workbook's own data.
+		if state := s.attribute("state"); link.kind == "worksheet" && state != "veryHidden" {
 			b.Sheets = append(b.Sheets, Sheet{Name: unescape(s.attribute("name")), Hidden: state != "" && state != "visible", part: link.part})
 		}
 	}

@@ -8,9 +8,9 @@ import (
 // Damaged refuses a workbook that cannot be read whole.
 func Damaged(cause error) *tasks.Failure {
 	return &tasks.Failure{Code: "damaged_workbook", Cause: cause, Message: tasks.Text{
-		"en": "The file is damaged, incomplete or not an XLSX workbook. Open it in a spreadsheet program, save it as .xlsx, and upload it again.",
-		"es": "El archivo está dañado, incompleto o no es un libro XLSX. Ábralo en un programa de hojas de cálculo, guárdelo como .xlsx y vuelva a subirlo.",
-		"ru": "Файл повреждён, неполон или не является книгой XLSX. Откройте его в табличном редакторе, сохраните как .xlsx и загрузите снова.",
+		"en": "The file is damaged, incomplete or not a workbook. Open it in a spreadsheet program, save it as .xlsx, and upload it again.",
+		"es": "El archivo está dañado, incompleto o no es un libro. Ábralo en un programa de hojas de cálculo, guárdelo como .xlsx y vuelva a subirlo.",
+		"ru": "Файл повреждён, неполон или не является книгой. Откройте его в табличном редакторе, сохраните как .xlsx и загрузите снова.",
 	}}
 }
 
@@ -20,6 +20,15 @@ func Unsupported(format string) *tasks.Failure {
 		"en": "The file's format is %s, which cannot be imported. Open the table in a spreadsheet program and save it as .xlsx or CSV.",
 		"es": "El formato del archivo es %s y no se puede importar. Abra la tabla en un programa de hojas de cálculo y guárdela como .xlsx o CSV.",
 		"ru": "Формат файла — %s, его нельзя импортировать. Откройте таблицу в табличном редакторе и сохраните её как .xlsx или CSV.",
+	}, format)
+}
+
+// Archive refuses a packed file.
+func Archive(format string) *tasks.Failure {
+	return grid.Refuse("unsupported_format", tasks.Text{
+		"en": "The file is an archive: %s. Unpack it, and upload the table that is inside.",
+		"es": "El archivo está comprimido: %s. Descomprímalo y suba la tabla que contiene.",
+		"ru": "Это архив: %s. Распакуйте его и загрузите таблицу, которая в нём лежит.",
 	}, format)
 }
 

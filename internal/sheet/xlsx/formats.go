@@ -15,6 +15,8 @@ type numberFormat struct {
 	// These many digits are shown at the least, before and after the point.
 	wholeDigits, fractionDigits int
 	mask                        mask
+	// text is set for the format that keeps what is typed as it is.
+	text bool
 }
 
 // builtinFormat gives the formats that a workbook refers to by id alone, as far
@@ -23,6 +25,8 @@ func builtinFormat(id int) string {
 	switch {
 	case id == 2 || id == 4 || id == 7 || id == 8 || id == 39 || id == 40 || id == 43 || id == 44:
 		return "0.00"
+	case id == textFormatID:
+		return FormatText
 	case id == 46 || id == 79:
 		return "[h]:mm:ss"
 	case id == 47 || id == 80:
@@ -44,7 +48,7 @@ var (
 const maxPadding = 30
 
 func parseFormat(code string) (f numberFormat) {
-	f.mask = parseMask(code)
+	f.mask, f.text = parseMask(code), code == FormatText
 	code = formatLiterals.ReplaceAllStringFunc(strings.ToLower(code), func(literal string) string {
 		f.elapsed = f.elapsed || elapsedUnit.MatchString(literal)
 		return ""

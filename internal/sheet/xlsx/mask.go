@@ -37,7 +37,7 @@ func parseMask(code string) mask {
 
 // show is false for what the mask leaves a number, so that it stays a number cell.
 func (m mask) show(number string) (string, bool) {
-	if m == nil || !value.AllDigits(number) {
+	if m == nil || !value.AllDigits(number) || value.RoundedDigits(number) {
 		return "", false
 	}
 	places := len(m) - 1

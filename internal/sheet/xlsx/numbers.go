@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 )
 
 // ExactDigits is how many significant digits a number cell is sure to keep.
-const ExactDigits = 15
+const ExactDigits = value.FloatDigits
 
 const (
 	secondsPerDay = 24 * 60 * 60
@@ -111,8 +112,7 @@ func serialCell(serial float64, format numberFormat, date1904, precise bool) gri
 	}
 	days, clock := splitSerial(serial, unit)
 	if format.elapsed || days == 0 && (!date1904 || !format.date) {
-		seconds := days*secondsPerDay + int64(clock.Round(time.Second)/time.Second)
-		return grid.Cell{Text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)}
+		return clockCell(days*secondsPerDay + int64(clock.Round(time.Second)/time.Second))
 	}
 	switch {
 	case date1904:
@@ -123,6 +123,44 @@ func serialCell(serial float64, format numberFormat, date1904, precise bool) gri
 		days++
 	}
 	return grid.Cell{Text: dateText(time.Unix((days-unixSerial)*secondsPerDay, 0).UTC().Add(clock)), Kind: grid.Date}
+}
+
+// isoDateCell reads a date that is stored as ISO 8601, as ODS and Strict XLSX do.
+func isoDateCell(stored string) grid.Cell {
+	// Writers add a Z to what is only a wall-clock time.
+	text := strings.Replace(strings.TrimSuffix(stored, "Z"), "T", " ", 1)
+	const dayZero = "1899-12-30 "
+	if len(text) > 2 && text[2] == ':' {
+		text = dayZero + text
+	}
+	t, err := time.Parse(time.DateTime, text)
+	if err != nil {
+		if t, err = time.Parse(time.DateOnly, text); err != nil {
+			return grid.Cell{Text: text, Kind: grid.Date}
+		}
+	}
+	// Digits past the microsecond are the noise of a serial number.
+	if len(text) > len(time.DateTime+".000000") {
+		t = t.Round(time.Millisecond)
+	}
+	// Day 0 is a time alone, or an empty result, under a date format.
+	if t.Truncate(day).Unix() == -unixSerial*secondsPerDay {
+		return clockCell(t.Round(time.Second).Unix() + unixSerial*secondsPerDay)
+	}
+	return grid.Cell{Text: dateText(t), Kind: grid.Date}
+}
+
+// textCell marks an error value or a shortened number that was saved as text,
+// unless the cell is formatted as text, which shows that it is meant.
+func textCell(text string, isTextFormat func() bool) grid.Cell {
+	if kind := value.KindOf(text); kind != grid.Text && !isTextFormat() {
+		return grid.Cell{Text: text, Kind: kind}
+	}
+	return grid.Cell{Text: text}
+}
+
+func clockCell(seconds int64) grid.Cell {
+	return grid.Cell{Text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)}
 }
 
 func splitSerial(serial float64, unit time.Duration) (days int64, clock time.Duration) {

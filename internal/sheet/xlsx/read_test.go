@@ -17,7 +17,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-var testLimits = tasks.FileLimits{MaxRecordBytes: 1 << 20, MaxColumns: 1000, MaxUnpackedBytes: 1 << 30}
+var testLimits = tasks.FileLimits{MaxRecordBytes: 1 << 20, MaxColumns: 1000, MaxUnpackedBytes: 4 << 20}
 
 // readSheet shows each row as "number:a|b".
 func readSheet(t *testing.T, file []byte, index int) (lines []string, err error) {
@@ -119,6 +119,20 @@ func FuzzSheet(f *testing.F) {
 		var failure *tasks.Failure
 		if text := strings.Join(lines, ""); err != nil && !errors.As(err, &failure) || strings.ToValidUTF8(text, "") != text {
 			t.Fatalf("got %q, %v", lines, err)
+		}
+	})
+}
+
+// FuzzODS checks the same of an OpenDocument spreadsheet, and that it stays within the limits.
+func FuzzODS(f *testing.F) {
+	f.Add(odsTestStyles, odsTestRows)
+	f.Add("", `<table-row number-rows-repeated="999"><table-cell number-columns-repeated="9" value-type="time" time-value="PT1H"><p><s c="99"/></p></table-cell></table-row>`)
+	f.Fuzz(func(t *testing.T, styles, rows string) {
+		lines, err := readSheet(t, xlsxtest.ODS(styles, `<table>`+rows+`</table>`), 0)
+		var failure *tasks.Failure
+		text := strings.Join(lines, "")
+		if err != nil && !errors.As(err, &failure) || strings.ToValidUTF8(text, "") != text || int64(len(text)) > 4*testLimits.MaxUnpackedBytes {
+			t.Fatalf("got %.200q, %v", text, err)
 		}
 	})
 }

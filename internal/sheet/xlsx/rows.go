@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,40 +20,57 @@ const (
 	cellDepth
 )
 
-// Rows yields the rows that a worksheet stores. It returns io.EOF only once the
-// whole sheet has proved sound.
-type Rows struct {
-	// Hidden counts the hidden rows that hold something.
-	Hidden int64
-	// LastMerged is the last row that a merge of several rows reaches. It is
-	// known at io.EOF.
-	LastMerged int64
+// Rows yields the rows that a sheet stores, each up to its last cell that is not
+// empty. It returns io.EOF only once the whole sheet has proved sound.
+type Rows interface {
+	grid.Reader
+	// Seen is complete at io.EOF.
+	Seen() Appearance
+}
 
+// Appearance is what makes a sheet look different from how it is stored.
+type Appearance struct {
+	// Hidden counts the hidden rows that hold something, and FirstHidden is the number of one.
+	Hidden, FirstHidden int64
+	// LastMerged is the last row that a merge of several rows reaches.
+	LastMerged int64
+}
+
+// Seen implements [Rows].
+func (a *Appearance) Seen() Appearance { return *a }
+
+type sheetRows struct {
+	Appearance
 	book   *Book
 	part   string
 	xml    *scanner
 	inData bool
+	limits rowLimits
 	number int64
 	cells  []grid.Cell
 }
 
-// Rows starts to read a sheet. A book is good for one call.
-func (b *Book) Rows(ctx context.Context, sheet Sheet) (*Rows, error) {
-	if err := b.readFormats(ctx); err != nil {
-		return nil, err
+// Rows starts to read a sheet. The reader of an earlier call must not be used again.
+func (b *Book) Rows(ctx context.Context, sheet Sheet) (Rows, error) {
+	if b.ods != nil {
+		return b.odsRows(ctx, sheet)
 	}
-	if err := b.readStrings(ctx); err != nil {
-		return nil, err
+	if !b.loaded {
+		if b.loaded, b.loadErr = true, b.readFormats(ctx); b.loadErr == nil {
+			b.loadErr = b.readStrings(ctx)
+		}
+	}
+	if b.loadErr != nil {
+		return nil, b.loadErr
 	}
 	xml, err := b.archive.open(ctx, sheet.part, "worksheet")
 	if err != nil {
 		return nil, err
 	}
-	return &Rows{book: b, part: sheet.part, xml: xml}, nil
+	return &sheetRows{book: b, part: sheet.part, xml: xml, limits: rowLimits{FileLimits: b.limits}}, nil
 }
 
-// Next implements [grid.Reader]. A row ends with its last cell that is not empty.
-func (r *Rows) Next() (grid.Row, error) {
+func (r *sheetRows) Next() (grid.Row, error) {
 	s := r.xml
 	for s.err == nil {
 		switch {
@@ -73,10 +91,10 @@ func (r *Rows) Next() (grid.Row, error) {
 	if errors.Is(s.err, errTokenTooLong) {
 		return grid.Row{}, grid.RowTooLarge(r.number, r.book.limits.MaxRecordBytes)
 	}
-	return grid.Row{}, blame(r.part, s.err)
+	return grid.Row{}, asDamaged(r.part, s.err)
 }
 
-func (r *Rows) readMerges() {
+func (r *sheetRows) readMerges() {
 	for r.xml.child(dataDepth) {
 		from, to, _ := strings.Cut(r.xml.attribute("ref"), ":")
 		_, first := splitReference(from)
@@ -86,8 +104,8 @@ func (r *Rows) readMerges() {
 	}
 }
 
-func (r *Rows) readRow() {
-	s, limits := r.xml, r.book.limits
+func (r *sheetRows) readRow() {
+	s := r.xml
 	number, hidden := r.number+1, false
 	for _, a := range s.attributes {
 		switch a.name {
@@ -101,29 +119,25 @@ func (r *Rows) readRow() {
 		s.fail(fmt.Errorf("the row after %d is out of order", r.number))
 	}
 	r.number, r.cells = number, r.cells[:0]
-	column, size := 0, 0
-	for s.child(rowDepth) {
+	for column := 0; s.child(rowDepth); {
 		if s.name != "c" {
 			continue
 		}
 		var cell grid.Cell
-		cell, column = r.readCell(column + 1)
-		switch size += len(cell.Text); {
-		case cell.Text == "" || s.err != nil:
-		case size > limits.MaxRecordBytes:
-			s.fail(grid.RowTooLarge(number, limits.MaxRecordBytes))
-		case column-grid.SpareColumns > limits.MaxColumns:
-			s.fail(grid.TooManyColumns(number, limits.MaxColumns))
-		default:
+		if cell, column = r.readCell(column + 1); cell.Text == "" {
+			continue
+		}
+		if s.fail(r.limits.addCells(number, int64(column), int64(len(cell.Text)))); s.err == nil {
 			r.place(cell, column)
 		}
 	}
+	s.fail(r.limits.endRow(len(r.cells), 1))
 	if hidden && len(r.cells) > 0 {
-		r.Hidden++
+		r.Hidden, r.FirstHidden = r.Hidden+1, cmp.Or(r.FirstHidden, number)
 	}
 }
 
-func (r *Rows) place(cell grid.Cell, column int) {
+func (r *sheetRows) place(cell grid.Cell, column int) {
 	for len(r.cells) < column {
 		r.cells = append(r.cells, grid.Cell{})
 	}
@@ -141,7 +155,7 @@ type storedCell struct {
 
 // readCell returns the cell and its column, which is the one given unless the
 // cell names another.
-func (r *Rows) readCell(column int) (grid.Cell, int) {
+func (r *sheetRows) readCell(column int) (grid.Cell, int) {
 	s := r.xml
 	var stored storedCell
 	for _, a := range s.attributes {
@@ -192,8 +206,12 @@ func splitReference(reference string) (column int, row int64) {
 }
 
 func (b *Book) interpret(stored *storedCell) (grid.Cell, error) {
+	isTextFormat := func() bool {
+		format, _ := b.format(stored.style)
+		return format.text
+	}
 	if stored.hasValue && (stored.kind == "str" || stored.kind == "inlineStr") {
-		return grid.Cell{Text: stored.value}, nil
+		return textCell(stored.value, isTextFormat), nil
 	}
 	value := grid.Trim(stored.value)
 	switch {
@@ -218,22 +236,25 @@ func (b *Book) interpret(stored *storedCell) (grid.Cell, error) {
 			index = -1
 		}
 		text, err := b.strings.get(index)
-		return grid.Cell{Text: text}, err
+		return textCell(text, isTextFormat), err
 	case "b":
-		if isTrue(value) {
-			return grid.Cell{Text: grid.True, Kind: grid.Boolean}, nil
-		}
-		if value == "0" || strings.EqualFold(value, "false") {
-			return grid.Cell{Text: grid.False, Kind: grid.Boolean}, nil
-		}
+		return booleanCell(value)
 	case "e":
 		return grid.Cell{Text: value, Kind: grid.Error}, nil
 	case "d":
-		// Writers add a Z to what is only a wall-clock time.
-		value = strings.Replace(strings.TrimSuffix(strings.TrimSuffix(value, "Z"), ".000"), "T", " ", 1)
-		return grid.Cell{Text: strings.TrimSuffix(value, " 00:00:00"), Kind: grid.Date}, nil
+		return isoDateCell(value), nil
 	}
 	return grid.Cell{}, fmt.Errorf("a cell of type %.20q cannot be read", stored.kind)
+}
+
+func booleanCell(stored string) (grid.Cell, error) {
+	switch {
+	case isTrue(stored):
+		return grid.Cell{Text: grid.True, Kind: grid.Boolean}, nil
+	case stored == "0" || strings.EqualFold(stored, "false"):
+		return grid.Cell{Text: grid.False, Kind: grid.Boolean}, nil
+	}
+	return grid.Cell{}, errors.New("a boolean cell holds something else")
 }
 
 // format fails for a style that does not exist, since its number may be a date.

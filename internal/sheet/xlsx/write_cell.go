@@ -39,6 +39,8 @@ func (w *Writer) writeCell(column int, cell grid.Cell) {
 		w.writeValue(column, plainStyle, "e", cell.Text)
 	case cell.Kind == grid.Error || cell.Kind == grid.Unsaved:
 		w.writeValue(column, plainStyle, "e", "#N/A")
+	case cell.Kind == grid.Scientific: // Not formatted as text, so that it is still seen as damage.
+		w.writeText(column, cell.Text, plainStyle)
 	default:
 		w.writeText(column, cell.Text, textStyle)
 	}

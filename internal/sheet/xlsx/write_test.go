@@ -28,6 +28,24 @@ func write(t *testing.T, table Table, maxRows int64, rows ...[]grid.Cell) ([]byt
 	return file.Bytes(), summary
 }
 
+func TestASheetRollsOverBeforeItIsTooLarge(t *testing.T) {
+	var file bytes.Buffer
+	w := NewWriter(&file, Table{Header: []string{"n"}})
+	w.maxBytes = 100_000
+	text := strings.Repeat("x", 30_000)
+	for i := range 7 {
+		if err := w.Write([]grid.Cell{{Text: strconv.Itoa(i) + text}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if summary, err := w.Close(); err != nil || summary.Sheets != 3 {
+		t.Fatalf("got %+v, %v", summary, err)
+	}
+	wantSheet(t, file.Bytes(), 0, "1:n", "2:0"+text, "3:1"+text, "4:2"+text)
+	wantSheet(t, file.Bytes(), 1, "1:n", "2:3"+text, "3:4"+text, "4:5"+text)
+	wantSheet(t, file.Bytes(), 2, "1:n", "2:6"+text)
+}
+
 func TestAFullSheetRollsOver(t *testing.T) {
 	var rows [][]grid.Cell
 	for i := range 4 {

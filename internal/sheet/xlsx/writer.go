@@ -21,6 +21,9 @@ const (
 	MaxColumns = 1 << 14
 	// MaxText counts UTF-16 units.
 	MaxText = 32767
+	// A larger sheet needs ZIP64, and Excel calls the form that archive/zip streams
+	// corrupt. The margin is for the sheet's closing tags.
+	maxSheetBytes = 1<<32 - 16<<20
 )
 
 const (
@@ -72,18 +75,20 @@ type Writer struct {
 	sampleSize int
 	widths     []int
 
-	part    io.Writer
-	buf     []byte
-	row     int64
-	maxRows int64
-	letters []string
+	part io.Writer
+	buf  []byte
+	row  int64
+	// written counts the bytes of the current part that have left buf.
+	written           int64
+	maxRows, maxBytes int64
+	letters           []string
 }
 
 // NewWriter starts a workbook, which is whole only after Close.
 func NewWriter(w io.Writer, table Table) *Writer {
 	archive := zip.NewWriter(w)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 3) })
-	writer := &Writer{table: table, archive: archive, maxRows: MaxRows}
+	writer := &Writer{table: table, archive: archive, maxRows: MaxRows, maxBytes: maxSheetBytes}
 	for column, title := range table.Header {
 		writer.fit(column, title)
 	}
@@ -192,17 +197,25 @@ func (w *Writer) startRow() {
 }
 
 func (w *Writer) writeRow(cells []grid.Cell) {
-	if w.row == w.maxRows {
+	start, summary := len(w.buf), w.summary
+	w.appendRow(cells)
+	if w.row > w.maxRows || w.written+int64(len(w.buf)) > w.maxBytes {
+		w.buf, w.summary = w.buf[:start], summary
 		w.endSheet()
 		w.startSheet()
+		w.appendRow(cells)
 	}
+	if len(w.buf) >= flushBytes {
+		w.flush()
+	}
+}
+
+func (w *Writer) appendRow(cells []grid.Cell) {
 	w.startRow()
 	for column, cell := range cells {
 		w.writeCell(column, cell)
 	}
-	if w.buf = append(w.buf, `</row>`...); len(w.buf) >= flushBytes {
-		w.flush()
-	}
+	w.buf = append(w.buf, `</row>`...)
 }
 
 func (w *Writer) printf(format string, args ...any) { w.buf = fmt.Appendf(w.buf, format, args...) }
@@ -211,7 +224,7 @@ func (w *Writer) flush() {
 	if w.err == nil && len(w.buf) > 0 {
 		_, w.err = w.part.Write(w.buf)
 	}
-	w.buf = w.buf[:0]
+	w.buf, w.written = w.buf[:0], w.written+int64(len(w.buf))
 }
 
 // partTime is fixed, so that the same rows give the same bytes.
@@ -221,5 +234,6 @@ func (w *Writer) startPart(name string) {
 	if w.flush(); w.err == nil {
 		w.part, w.err = w.archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: partTime})
 	}
+	w.written = 0
 	w.printf(`<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n")
 }

@@ -80,6 +80,13 @@ func (s *scanner) child(depth int) bool {
 	return false
 }
 
+// skip reads the current element to its end.
+func (s *scanner) skip() {
+	for depth := s.depth(); s.within(depth); {
+		continue
+	}
+}
+
 // root moves to the document's element, which must have this name.
 func (s *scanner) root(name string) {
 	if s.within(0) && s.name != name {
