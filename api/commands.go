@@ -11,6 +11,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -35,16 +36,6 @@ var (
 		tasks.StatusCancelled:           {"en": "has been cancelled", "es": "fue cancelada", "ru": "отменена"},
 	}
 )
-
-type commandView struct {
-	ID          string        `json:"id"`
-	Command     tasks.Command `json:"command"`
-	By          userView      `json:"by"`
-	RequestedAt time.Time     `json:"requested_at"`
-	AnsweredAt  *time.Time    `json:"answered_at"`
-	Outcome     string        `json:"outcome"`
-	Refusal     *failureView  `json:"refusal"`
-}
 
 // newID is a UUIDv7. Making one fails only where the system has no randomness.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
@@ -140,12 +131,12 @@ func (s *Server) listCommands(r *request, task *store.Task) error {
 		},
 		place: func(c store.Command) store.Mark { return store.Mark{At: c.RequestedAt, ID: c.ID} },
 		view: func(c store.Command) any {
-			view := commandView{ID: c.ID, Command: c.Command, By: userView{c.ByID, c.ByName}, RequestedAt: c.RequestedAt.UTC(), Outcome: "pending"}
+			view := rest.Command{ID: c.ID, Command: c.Command, By: rest.User{ID: c.ByID, Name: c.ByName}, RequestedAt: c.RequestedAt.UTC(), Outcome: "pending"}
 			if c.AnsweredAt != nil {
 				view.AnsweredAt, view.Outcome = new(c.AnsweredAt.UTC()), "applied"
 			}
 			if c.Refusal != nil {
-				view.Outcome, view.Refusal = "refused", &failureView{Code: c.Refusal.Code, Message: c.Refusal.Message.In(locale)}
+				view.Outcome, view.Refusal = "refused", &rest.Failure{Code: c.Refusal.Code, Message: c.Refusal.Message.In(locale)}
 			}
 			return view
 		},

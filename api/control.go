@@ -7,54 +7,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/center/resync"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // Each awaited reply holds a Redis connection.
 const sweepsAtOnce = 4
-
-type sweepView struct {
-	Service           string `json:"service"`
-	Answered          bool   `json:"answered"`
-	LeasesRecovered   int    `json:"leases_recovered"`
-	TasksRedispatched int    `json:"tasks_redispatched"`
-	EventsPublished   int    `json:"events_published"`
-	TasksExpired      int    `json:"tasks_expired"`
-	TasksCorrected    int    `json:"tasks_corrected"`
-}
-
-type serviceHealthView struct {
-	Service                        string                 `json:"service"`
-	Status                         string                 `json:"status"`
-	Workers                        []workerView           `json:"workers"`
-	Tasks                          map[tasks.Status]int64 `json:"tasks"`
-	Stranded                       *int                   `json:"stranded"`
-	Stalled                        *int                   `json:"stalled"`
-	Backlog                        *int                   `json:"backlog"`
-	OutboxEvents                   *int                   `json:"outbox_events"`
-	OldestUnsentEventSeconds       *float64               `json:"oldest_unsent_event_seconds"`
-	StreamLag                      int64                  `json:"stream_lag"`
-	UnansweredCommands             int64                  `json:"unanswered_commands"`
-	OldestUnansweredCommandSeconds float64                `json:"oldest_unanswered_command_seconds"`
-	DeadLetters                    int64                  `json:"dead_letters"`
-	Outdated                       int64                  `json:"outdated"`
-}
-
-type workerView struct {
-	ID          string    `json:"id"`
-	StartedAt   time.Time `json:"started_at"`
-	Concurrency int       `json:"concurrency"`
-	Running     int       `json:"running"`
-	Database    bool      `json:"database"`
-}
 
 func (s *Server) reconcile(r *request) error {
 	snapshot, only := s.catalog.Fresh(r.ctx), r.Query("service")
@@ -73,20 +38,20 @@ func (s *Server) reconcile(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.JSON(fiber.Map{"events_relayed": relayed, "commands_published": published, "services": sweeps})
+	return r.JSON(rest.Reconciliation{EventsRelayed: relayed, CommandsPublished: published, Services: sweeps})
 }
 
 // sweep asks one service, or all, to sweep and to send its outdated tasks again.
 // One with no worker is not asked, so that orders do not pile up while it is down.
-func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only string) ([]*sweepView, error) {
-	views := []*sweepView{}
+func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only string) ([]*rest.Sweep, error) {
+	views := []*rest.Sweep{}
 	var asking errgroup.Group
 	asking.SetLimit(sweepsAtOnce)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Services)) {
 		if only != "" && name != only {
 			continue
 		}
-		view := &sweepView{Service: name}
+		view := &rest.Sweep{Service: name}
 		views = append(views, view)
 		if len(snapshot.Services[name].Workers) > 0 {
 			asking.Go(func() (err error) {
@@ -100,7 +65,7 @@ func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only str
 	return views, asking.Wait()
 }
 
-func (s *Server) askToSweep(ctx context.Context, view *sweepView) error {
+func (s *Server) askToSweep(ctx context.Context, view *rest.Sweep) error {
 	replyID := newID()
 	if _, err := s.bus.Orders(view.Service).Publish(ctx, wire.Order{Sweep: replyID}); err != nil {
 		return err
@@ -132,15 +97,15 @@ func (s *Server) health(r *request) error {
 			return errNoService.with(only)
 		}
 	}
-	return r.JSON(fiber.Map{"redis": health.Redis, "event_stream_lag": health.EventStreamLag, "services": each(health.Services, viewHealth)})
+	return r.JSON(rest.Health{Redis: health.Redis, EventStreamLag: health.EventStreamLag, Services: each(health.Services, viewHealth)})
 }
 
-func viewHealth(health catalog.ServiceHealth) serviceHealthView {
-	view := serviceHealthView{
+func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {
+	view := rest.ServiceHealth{
 		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag, Outdated: health.Outdated,
 		UnansweredCommands: health.UnansweredCommands, OldestUnansweredCommandSeconds: health.OldestUnansweredSeconds, DeadLetters: health.DeadLetters,
-		Workers: each(health.Workers, func(w wire.Heartbeat) workerView {
-			return workerView{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
+		Workers: each(health.Workers, func(w wire.Heartbeat) rest.Worker {
+			return rest.Worker{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
 		}),
 	}
 	for _, status := range store.Statuses {

@@ -2,21 +2,10 @@ package api
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
-
-type deadLetterView struct {
-	ID        string    `json:"id"`
-	Service   string    `json:"service"`
-	Key       string    `json:"key"`
-	Error     string    `json:"error"`
-	Attempts  int       `json:"attempts"`
-	Payload   string    `json:"payload"`
-	Size      int       `json:"size"`
-	CreatedAt time.Time `json:"created_at"`
-}
 
 func (s *Server) listDeadLetters(r *request) error {
 	return pager[store.FailedEvent, store.Mark]{
@@ -26,7 +15,7 @@ func (s *Server) listDeadLetters(r *request) error {
 		},
 		place: func(e store.FailedEvent) store.Mark { return store.Mark{At: e.CreatedAt, ID: e.ID} },
 		view: func(e store.FailedEvent) any {
-			return deadLetterView{
+			return rest.DeadLetter{
 				ID: e.ID, Service: e.Service, Key: e.Key, Error: e.Error, Attempts: e.Attempts,
 				Payload: string(e.Payload), Size: e.Size, CreatedAt: e.CreatedAt.UTC(),
 			}

@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -11,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofiber/fiber/v2"
-
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -20,42 +18,15 @@ import (
 
 var formats = []tasks.Format{tasks.FormatCSV, tasks.FormatXLSX}
 
-type definitionView struct {
-	Service      string            `json:"service"`
-	Name         string            `json:"name"`
-	Kind         tasks.Kind        `json:"kind"`
-	Title        string            `json:"title"`
-	Labels       map[string]string `json:"labels"`
-	ParamsSchema json.RawMessage   `json:"params_schema"`
-	Columns      []columnView      `json:"columns"`
-	GroupBy      []string          `json:"group_by"`
-	Pausable     bool              `json:"pausable"`
-	Atomic       bool              `json:"atomic"`
-	AllowsDryRun bool              `json:"allows_dry_run"`
-	WholeFile    bool              `json:"whole_file"`
-	MaxErrors    *int64            `json:"max_errors,omitempty"`
-	Available    bool              `json:"available"`
-}
-
-type columnView struct {
-	Name      string   `json:"name"`
-	Title     string   `json:"title"`
-	Type      string   `json:"type"`
-	Required  bool     `json:"required"`
-	Sensitive bool     `json:"sensitive"`
-	Aliases   []string `json:"aliases"`
-	Enum      []string `json:"enum"`
-}
-
 func (s *Server) listDefinitions(r *request) error {
 	viewer, services := s.viewer(r), s.catalog.Fresh(r.ctx).Services
-	views := []definitionView{}
+	views := []rest.Definition{}
 	for _, name := range slices.Sorted(maps.Keys(services)) {
 		for _, d := range services[name].Definitions {
 			if !r.actor().HasRole(d.Roles...) {
 				continue
 			}
-			views = append(views, definitionView{
+			views = append(views, rest.Definition{
 				Service: name, Name: d.Name, Kind: d.Kind, Title: viewer.title(d.Title, d.Name), Labels: viewer.labels(&d),
 				ParamsSchema: d.ParamsSchema, Columns: each(d.Columns, viewer.column), GroupBy: list(d.GroupBy),
 				Pausable: d.Pausable, Atomic: d.Atomic, AllowsDryRun: d.AllowsDryRun, Available: len(services[name].Workers) > 0,
@@ -63,11 +34,11 @@ func (s *Server) listDefinitions(r *request) error {
 			})
 		}
 	}
-	return r.JSON(fiber.Map{"items": views})
+	return r.JSON(rest.List[rest.Definition]{Items: views})
 }
 
-func (v viewer) column(c sheet.Column) columnView {
-	return columnView{
+func (v viewer) column(c sheet.Column) rest.Column {
+	return rest.Column{
 		Name: c.Name, Title: v.title(c.Title, c.Name), Type: c.Type, Required: c.Required, Sensitive: c.Sensitive,
 		Aliases: list(c.Aliases), Enum: list(c.Enum),
 	}

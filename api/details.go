@@ -4,63 +4,21 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
-
-	"github.com/gofiber/fiber/v2"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const examplesPerReason = 5
 
-type logView struct {
-	At      time.Time    `json:"at"`
-	Level   string       `json:"level"`
-	Message string       `json:"message"`
-	Status  tasks.Status `json:"status,omitempty"`
-	Stage   bool         `json:"stage,omitempty"`
+func (v viewer) rowError(e tasks.RowError) rest.RowError {
+	return rest.RowError{Row: e.Row, CellError: v.cellError(e), Also: each(e.Also, v.cellError)}
 }
 
-// batchView is wire.Batch with no field left out.
-type batchView struct {
-	Range     int       `json:"range"`
-	FirstRow  int64     `json:"first_row"`
-	LastRow   int64     `json:"last_row"`
-	Succeeded int64     `json:"succeeded"`
-	Rejected  int64     `json:"rejected"`
-	Millis    int64     `json:"millis"`
-	At        time.Time `json:"at"`
-}
-
-type rowErrorView struct {
-	Row int64 `json:"row"`
-	cellErrorView
-	Also []cellErrorView `json:"also,omitempty"`
-}
-
-type cellErrorView struct {
-	Column  string `json:"column"`
-	Value   string `json:"value"`
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-type reasonView struct {
-	Code     string         `json:"code"`
-	Column   string         `json:"column"`
-	Count    int            `json:"count"`
-	Message  string         `json:"message"`
-	Examples []rowErrorView `json:"examples"`
-}
-
-func (v viewer) rowError(e tasks.RowError) rowErrorView {
-	return rowErrorView{Row: e.Row, cellErrorView: v.cellError(e), Also: each(e.Also, v.cellError)}
-}
-
-func (v viewer) cellError(e tasks.RowError) cellErrorView {
-	return cellErrorView{Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale)}
+func (v viewer) cellError(e tasks.RowError) rest.CellError {
+	return rest.CellError{Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale)}
 }
 
 // causes lists each bad cell of a row by itself.
@@ -86,14 +44,14 @@ func sendDetails[T any](r *request, taskID string, source detailSource[T], view 
 func (s *Server) listLogs(r *request, task *store.Task) error {
 	locale := r.locale()
 	return sendDetails(r, task.ID, s.store.Logs, func(line wire.LogLine) any {
-		return logView{At: line.At.UTC(), Level: line.Level, Message: line.Message.In(locale), Status: line.Status, Stage: line.Stage}
+		return rest.LogLine{At: line.At.UTC(), Level: line.Level, Message: line.Message.In(locale), Status: line.Status, Stage: line.Stage}
 	})
 }
 
 func (s *Server) listBatches(r *request, task *store.Task) error {
 	return sendDetails(r, task.ID, s.store.Batches, func(batch wire.Batch) any {
 		batch.At = batch.At.UTC()
-		return batchView(batch)
+		return rest.Batch(batch)
 	})
 }
 
@@ -121,14 +79,14 @@ func (s *Server) listReasons(r *request, task *store.Task) error {
 		return err
 	}
 	viewer := s.viewer(r)
-	reasons := []*reasonView{}
-	byCause := map[[2]string]*reasonView{}
+	reasons := []*rest.Reason{}
+	byCause := map[[2]string]*rest.Reason{}
 	for _, detail := range all {
 		for _, cell := range causes(detail.Body) {
 			rejected := viewer.rowError(cell)
 			cause := [2]string{rejected.Code, rejected.Column}
 			if byCause[cause] == nil {
-				byCause[cause] = &reasonView{Code: rejected.Code, Column: rejected.Column, Message: rejected.Message}
+				byCause[cause] = &rest.Reason{Code: rejected.Code, Column: rejected.Column, Message: rejected.Message}
 				reasons = append(reasons, byCause[cause])
 			}
 			reason := byCause[cause]
@@ -137,6 +95,6 @@ func (s *Server) listReasons(r *request, task *store.Task) error {
 			}
 		}
 	}
-	slices.SortStableFunc(reasons, func(a, b *reasonView) int { return b.Count - a.Count })
-	return r.JSON(fiber.Map{"items": reasons})
+	slices.SortStableFunc(reasons, func(a, b *rest.Reason) int { return b.Count - a.Count })
+	return r.JSON(rest.List[*rest.Reason]{Items: reasons})
 }

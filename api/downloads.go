@@ -16,6 +16,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -134,6 +135,6 @@ func (s *Server) link(which taskFile) taskHandler {
 		if err != nil {
 			return err
 		}
-		return r.JSON(fiber.Map{"url": target[1:] + "?ticket=" + ticket, "expires_at": pass.ExpiresAt})
+		return r.JSON(rest.DownloadLink{URL: target[1:] + "?ticket=" + ticket, ExpiresAt: pass.ExpiresAt})
 	}
 }

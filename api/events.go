@@ -14,6 +14,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/live"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // Proxies cut a stream that is silent for long.
@@ -123,7 +124,7 @@ func (f eventFeed) send(w *bufio.Writer, stream *live.Stream) {
 		if f.scope.Lists(task) {
 			writeEvent(w, "task", f.viewer.task(task))
 		} else {
-			writeEvent(w, "removed", fiber.Map{"id": task.ID})
+			writeEvent(w, "removed", rest.Removed{ID: task.ID})
 		}
 	}
 }

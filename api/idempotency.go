@@ -6,13 +6,14 @@ import (
 	"errors"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 const idempotencyHeader = "Idempotency-Key"
 
-// keys digests a request's idempotency key within its scope, and the request
+// idempotencyKeys digests a request's idempotency key within its scope, and the request
 // itself but for its upload. Both are empty where it has no key.
-func (l *launchRequest) keys(r *request) (key, request store.Key, err error) {
+func idempotencyKeys(r *request, l *rest.Launch) (key, request store.Key, err error) {
 	given := r.Get(idempotencyHeader)
 	if given == "" {
 		return "", "", nil
@@ -35,7 +36,7 @@ func (l *launchRequest) keys(r *request) (key, request store.Key, err error) {
 
 // repeated returns the task that an earlier request launched under the same key,
 // and nil where there is none.
-func (s *Server) repeated(r *request, asked *launchRequest, launch *store.Launch) (*store.Task, error) {
+func (s *Server) repeated(r *request, asked *rest.Launch, launch *store.Launch) (*store.Task, error) {
 	if launch.IdempotencyKey == "" {
 		return nil, nil
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 const probeTimeout = 2 * time.Second
@@ -17,8 +19,8 @@ const probeTimeout = 2 * time.Second
 var openAPI []byte
 
 func (s *Server) info(r *request) error {
-	return r.JSON(fiber.Map{
-		"name": "taskcenter", "status": "ok", "version": s.config.Version, "oidc": s.oidc != nil, "max_file_bytes": s.config.MaxFileBytes,
+	return r.JSON(rest.Info{
+		Name: "taskcenter", Status: "ok", Version: s.config.Version, OIDC: s.oidc != nil, MaxFileBytes: s.config.MaxFileBytes,
 	})
 }
 
@@ -30,25 +32,20 @@ func (s *Server) describe(r *request) error {
 
 func liveness(r *request) error { return r.SendString("ok\n") }
 
-type readinessView struct {
-	Ready  bool            `json:"ready"`
-	Checks map[string]bool `json:"checks"`
-}
-
 func (s *Server) checkReadiness(r *request) error {
 	// Anyone may ask, so callers share a probe.
 	shared, _, _ := s.readiness.Do("", func() (any, error) { return s.probe(), nil })
-	view, _ := shared.(readinessView)
+	view, _ := shared.(rest.Readiness)
 	if !view.Ready {
 		r.Status(http.StatusServiceUnavailable)
 	}
 	return r.JSON(view)
 }
 
-func (s *Server) probe() readinessView {
+func (s *Server) probe() rest.Readiness {
 	ctx, cancel := context.WithTimeout(s.life, probeTimeout)
 	defer cancel()
-	view := readinessView{Ready: true, Checks: map[string]bool{}}
+	view := rest.Readiness{Ready: true, Checks: map[string]bool{}}
 	var mutex sync.Mutex
 	var probes sync.WaitGroup
 	for name, ping := range map[string]func(context.Context) error{"postgres": s.store.Ping, "redis": s.bus.Ping, "blob": s.files.Ping} {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/params"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -26,18 +26,8 @@ const maxNameLength = 255
 // errUploadGone is errNoUpload where the id was in the body, not in the URL.
 var errUploadGone = errNoUpload.as(http.StatusUnprocessableEntity)
 
-type launchRequest struct {
-	Service    string            `json:"service"`
-	Definition string            `json:"definition"`
-	Params     json.RawMessage   `json:"params"`
-	Subject    string            `json:"subject"`
-	UploadID   string            `json:"upload_id"`
-	Options    tasks.FileOptions `json:"options"`
-	Link       *tasks.Link       `json:"link"`
-}
-
 func (s *Server) launch(r *request) error {
-	var asked launchRequest
+	var asked rest.Launch
 	if err := r.decode(&asked); err != nil {
 		return err
 	}
@@ -49,7 +39,7 @@ func (s *Server) launch(r *request) error {
 		return err
 	}
 	launch := store.Launch{Awaited: 2*s.config.AnswerWait + requestTimeout, MaxUnfinished: s.config.MaxUnfinishedTasks}
-	if launch.IdempotencyKey, launch.RequestKey, err = asked.keys(r); err != nil {
+	if launch.IdempotencyKey, launch.RequestKey, err = idempotencyKeys(r, &asked); err != nil {
 		return err
 	}
 	// A repeat is answered even where the request would no longer be accepted.
@@ -74,7 +64,7 @@ func (s *Server) launch(r *request) error {
 	}
 }
 
-func (s *Server) storeLaunch(r *request, asked *launchRequest, earlier *store.Task, launch *store.Launch) error {
+func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task, launch *store.Launch) error {
 	definition, err := s.launchable(r, asked.Service, asked.Definition)
 	if err != nil {
 		return err

@@ -9,13 +9,14 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // linkedTask returns the task that a launch follows, if any, and gives the launch
 // its service and definition.
-func (s *Server) linkedTask(r *request, asked *launchRequest) (*store.Task, error) {
+func (s *Server) linkedTask(r *request, asked *rest.Launch) (*store.Task, error) {
 	if asked.Link == nil {
 		return nil, nil
 	}
@@ -81,15 +82,15 @@ func inherit(task *tasks.Task, earlier *store.Task, definition *wire.Definition)
 
 // followers lists the tasks that link to a task and, if it is another, the one
 // that took over its rows.
-func (v viewer) followers(task *store.Task) []followerView {
+func (v viewer) followers(task *store.Task) []rest.Follower {
 	followers, successor := task.Family.Followers(&task.Task), task.Family.Successor(&task.Task)
 	if successor != nil && !slices.Contains(followers, successor) {
 		followers = append(followers, successor)
 	}
-	return each(followers, func(follower *tasks.Task) followerView {
-		return followerView{
+	return each(followers, func(follower *tasks.Task) rest.Follower {
+		return rest.Follower{
 			Link: tasks.Link{TaskID: follower.ID, Kind: follower.Link.Kind}, Status: follower.Status, CreatedAt: follower.CreatedAt.UTC(),
-			CreatedBy: userView{follower.Actor.ID, follower.Actor.Name}, Visible: v.actor.CanSee(follower.Actor),
+			CreatedBy: rest.User{ID: follower.Actor.ID, Name: follower.Actor.Name}, Visible: v.actor.CanSee(follower.Actor),
 			DryRun: follower.Options.DryRun, TookOver: followup.TookOver(follower),
 		}
 	})
@@ -98,7 +99,7 @@ func (v viewer) followers(task *store.Task) []followerView {
 // correctionTakes says what the upload of a task's correction must be.
 func correctionTakes(task *tasks.Task, definition *wire.Definition) string {
 	if followup.OthersSaved(task, definition) {
-		return "rejected_rows"
+		return rest.TakesRejectedRows
 	}
-	return "whole_file"
+	return rest.TakesWholeFile
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -47,7 +48,7 @@ func (s *Server) summary(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.JSON(summary)
+	return r.JSON(rest.Summary(summary))
 }
 
 func (r *request) filter() (filter store.Filter, err error) {

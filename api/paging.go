@@ -3,9 +3,8 @@ package api
 import (
 	"strconv"
 
-	"github.com/gofiber/fiber/v2"
-
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // pageSize is how many items a page has by default, and at most.
@@ -53,5 +52,5 @@ func (p pager[T, P]) send(r *request) error {
 		items = items[:limit]
 		next = new(pack(p.place(items[limit-1])))
 	}
-	return r.JSON(fiber.Map{"items": each(items, p.view), "next_cursor": next})
+	return r.JSON(rest.Page[any]{Items: each(items, p.view), NextCursor: next})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/followup"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -19,33 +20,6 @@ const (
 	// A preview scans the whole file, as a run does.
 	previewTimeout = 5 * time.Minute
 )
-
-type previewRequest struct {
-	Service          string            `json:"service"`
-	Definition       string            `json:"definition"`
-	Options          tasks.FileOptions `json:"options"`
-	Rows             int               `json:"rows"`
-	IgnoreRemembered bool              `json:"ignore_remembered"`
-	Corrects         string            `json:"corrects"`
-}
-
-type previewView struct {
-	Options    tasks.FileOptions  `json:"options"`
-	Remembered *tasks.FileOptions `json:"remembered"`
-	Sheets     []string           `json:"sheets"`
-	Headers    []string           `json:"headers"`
-	Mapping    map[string]int     `json:"mapping"`
-	Notes      []string           `json:"notes"`
-	Total      int64              `json:"total"`
-	Rows       []previewRowView   `json:"rows"`
-	Problem    *failureView       `json:"problem"`
-}
-
-type previewRowView struct {
-	Row    int64              `json:"row"`
-	Values map[string]*string `json:"values"`
-	Error  *rowErrorView      `json:"error"`
-}
 
 // reading is one user's file, to be read for one definition.
 type reading struct {
@@ -61,7 +35,7 @@ func (s *Server) preview(r *request) error {
 	if err != nil {
 		return or(err, errNoUpload)
 	}
-	asked := previewRequest{Rows: usualPreviewRows}
+	asked := rest.PreviewRequest{Rows: usualPreviewRows}
 	if err := r.decode(&asked); err != nil {
 		return err
 	}
@@ -106,7 +80,7 @@ func (s *Server) preview(r *request) error {
 
 // correctedTask returns the task that a file corrects, and what the file is checked
 // against. It refuses what the launch of that correction would.
-func (s *Server) correctedTask(r *request, asked previewRequest, definition *wire.Definition) (*store.Task, *sheet.Correction, error) {
+func (s *Server) correctedTask(r *request, asked rest.PreviewRequest, definition *wire.Definition) (*store.Task, *sheet.Correction, error) {
 	task, err := s.findOwn(r, asked.Corrects)
 	if err != nil {
 		return nil, nil, err
@@ -138,17 +112,17 @@ func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOp
 	}, rows)
 }
 
-func (v viewer) preview(result filledPreview) previewView {
+func (v viewer) preview(result filledPreview) rest.Preview {
 	var remembered *tasks.FileOptions
 	if !noOptions(result.filled) {
 		remembered = &result.filled
 	}
-	return previewView{
+	return rest.Preview{
 		Options: result.Options, Remembered: remembered, Sheets: result.Sheets, Headers: result.Headers, Mapping: result.Mapping,
 		Total: result.Total, Problem: v.failure(result.Problem),
 		Notes: each(result.Notes, func(note tasks.Text) string { return note.In(v.locale) }),
-		Rows: each(result.Rows, func(row sheet.PreviewRow) previewRowView {
-			view := previewRowView{Row: row.Row, Values: row.Values}
+		Rows: each(result.Rows, func(row sheet.PreviewRow) rest.PreviewRow {
+			view := rest.PreviewRow{Row: row.Row, Values: row.Values}
 			if row.Error != nil {
 				view.Error = new(v.rowError(*row.Error))
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/center/auth"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -100,17 +101,9 @@ func (s *Server) respondWithError(r *request, err error) {
 		s.sendProblemPage(r, answer)
 		return
 	}
-	_ = r.Status(answer.status).JSON(struct { // plain strings always encode
-		Type        string `json:"type"`
-		Title       string `json:"title"`
-		Status      int    `json:"status"`
-		Detail      string `json:"detail"`
-		Code        string `json:"code"`
-		RequestID   string `json:"request_id"`
-		OtherTaskID string `json:"other_task_id,omitempty"`
-	}{
-		"/problems/" + problemTypes[answer.status], http.StatusText(answer.status), answer.status,
-		answer.detail.In(r.locale()), answer.code, r.id, answer.otherTaskID,
+	_ = r.Status(answer.status).JSON(rest.Problem{ // plain strings always encode
+		Type: "/problems/" + problemTypes[answer.status], Title: http.StatusText(answer.status), Status: answer.status,
+		Detail: answer.detail.In(r.locale()), Code: answer.code, RequestID: r.id, OtherTaskID: answer.otherTaskID,
 	}, "application/problem+json")
 }
 

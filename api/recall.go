@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -28,7 +29,7 @@ var misplaced = []string{"sheet_not_found", "header_not_found", "header_unknown"
 type previewer struct {
 	server  *Server
 	reading reading
-	asked   previewRequest
+	asked   rest.PreviewRequest
 	// done saves scanning the file twice with the same options.
 	done []filledPreview
 }

@@ -9,27 +9,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
-
-type sessionView struct {
-	User      *signedInView `json:"user"`
-	ExpiresAt *time.Time    `json:"expires_at"`
-	SignIn    *string       `json:"sign_in"`
-}
-
-type signedInView struct {
-	userView
-
-	Key      string   `json:"key"`
-	Tenant   string   `json:"tenant"`
-	Company  string   `json:"company"`
-	Roles    []string `json:"roles"`
-	Locale   string   `json:"locale"`
-	TimeZone string   `json:"time_zone"`
-	Admin    bool     `json:"admin"`
-	Operator bool     `json:"operator"`
-}
 
 // showSession answers 200 to a browser that is signed out, which is no error.
 func (s *Server) showSession(r *request) error {
@@ -40,13 +22,13 @@ func (s *Server) showSession(r *request) error {
 }
 
 func (s *Server) sendSession(r *request) error {
-	view := sessionView{ExpiresAt: optionalTime(r.pass.ExpiresAt)}
+	view := rest.Session{ExpiresAt: optionalTime(r.pass.ExpiresAt)}
 	if s.oidc != nil {
 		view.SignIn = new("auth/login")
 	}
 	if actor := r.actor(); actor.ID != "" {
-		view.User = &signedInView{
-			userView: userView{actor.ID, actor.Name}, Key: r.userKey, Tenant: actor.Tenant, Company: actor.Company, Roles: list(actor.Roles),
+		view.User = &rest.SignedInUser{
+			User: rest.User{ID: actor.ID, Name: actor.Name}, Key: r.userKey, Tenant: actor.Tenant, Company: actor.Company, Roles: list(actor.Roles),
 			Locale: actor.Locale, TimeZone: actor.TimeZone, Admin: actor.HasRole(tasks.RoleAdmin), Operator: actor.HasRole(tasks.RoleOperator),
 		}
 	}

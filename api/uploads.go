@@ -19,6 +19,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // digestPattern finds the SHA-256 in an RFC 9530 Content-Digest.
@@ -72,7 +73,7 @@ func (s *Server) upload(r *request) error {
 		}
 		return err
 	}
-	return r.Status(http.StatusCreated).JSON(fiber.Map{"id": reservation.ID, "name": reservation.Name, "size": size, "sha256": hex.EncodeToString(sum)})
+	return r.Status(http.StatusCreated).JSON(rest.Upload{ID: reservation.ID, Name: reservation.Name, Size: size, SHA256: hex.EncodeToString(sum)})
 }
 
 func checkDigest(r *request, sum []byte) error {

@@ -65,7 +65,7 @@ func nextSteps(task *rest.Task, source, result string) (steps []advice) {
 	add(offers(tasks.LinkForReal), "To import it for real"+when(progress.Rejected > 0, ", as it is"), "import-for-real", task.ID)
 	add(offers(tasks.LinkRepair), repairPurpose(progress), "repair", task.ID)
 
-	if offers(tasks.LinkCorrection) && task.CorrectionTakes == rest.TakesRejectedRows {
+	if task.CorrectionTakes != nil && *task.CorrectionTakes == rest.TakesRejectedRows {
 		path := fetch(result, task.ResultFile, "To save the rejected rows")
 		add(true, "To import the rejected rows, once you have corrected them in "+path, "correct", task.ID, path)
 		return steps

@@ -94,8 +94,7 @@ func reasons(rejected ...rest.RowError) (all []rest.RowError) {
 	for _, row := range rejected {
 		all = append(all, row)
 		for _, cell := range row.Also {
-			cell.Row = row.Row
-			all = append(all, cell)
+			all = append(all, rest.RowError{Row: row.Row, CellError: cell})
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -104,7 +105,7 @@ func previewRows(columns []rest.Column, rows []rest.PreviewRow) [][]string {
 	for _, row := range rows {
 		cells := []string{strconv.FormatInt(row.Row, 10)}
 		for _, column := range columns {
-			cells = append(cells, clip(valueText(column, row.Values[column.Name])))
+			cells = append(cells, clip(valueText(column, *cmp.Or(row.Values[column.Name], new("")))))
 		}
 		if row.Error != nil {
 			var why []string

@@ -51,7 +51,11 @@ func (s *session) note(format string, args ...any) {
 // printItems prints a list as the API's JSON, or as a table.
 func printItems[T any](s *session, items []T, header []string, row func(T) []string) error {
 	if s.json {
-		return stdout.json(map[string]any{"items": items})
+		list := rest.List[any]{Items: make([]any, len(items))}
+		for i, item := range items {
+			list.Items[i] = rest.AsReceived(item)
+		}
+		return stdout.json(list)
 	}
 	if len(items) == 0 {
 		s.note("There are none.")

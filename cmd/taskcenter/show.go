@@ -124,8 +124,8 @@ func taskFacts(task *rest.Task) [][]string {
 		add("Followed by", followerText(follower))
 	}
 	add("Launched", timeText(task.CreatedAt)+" by "+userText(task.CreatedBy))
-	if !task.FinishedAt.IsZero() {
-		add("Ended", fmt.Sprintf("%s, after %v", timeText(task.FinishedAt), task.FinishedAt.Sub(task.CreatedAt).Round(time.Millisecond)))
+	if task.FinishedAt != nil {
+		add("Ended", fmt.Sprintf("%s, after %v", timeText(*task.FinishedAt), task.FinishedAt.Sub(task.CreatedAt).Round(time.Millisecond)))
 	}
 	if task.Expired {
 		add("Expired", "its files are gone")
@@ -160,8 +160,8 @@ func userText(user rest.User) string { return cmp.Or(user.Name, user.ID) }
 
 func stateText(task *rest.Task) string {
 	switch {
-	case task.PendingCommand != "":
-		return fmt.Sprintf("%s (%s requested)", task.Status, task.PendingCommand)
+	case task.PendingCommand != nil:
+		return fmt.Sprintf("%s (%s requested)", task.Status, *task.PendingCommand)
 	case task.Snoozed != nil:
 		return fmt.Sprintf("%s (snoozed)", task.Status)
 	case task.Waiting:

@@ -11,6 +11,8 @@ import (
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
+
+	"github.com/taskcenter-go/taskcenter/internal/rest"
 )
 
 // terminal is the only way that this program prints. File names, cells and
@@ -47,7 +49,7 @@ func (t terminal) json(value any) error {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	if err := encoder.Encode(rest.AsReceived(value)); err != nil {
 		return err
 	}
 	// What JSON leaves unescaped can only be inside a string, where \u fits.

@@ -1,5 +1,3 @@
-// Package rest calls the center's REST API, for the command line, tests
-// and benchmarks.
 package rest
 
 import (
@@ -27,19 +25,6 @@ type Client struct {
 
 // ErrUnreachable wraps the failure to get any answer from the center.
 var ErrUnreachable = errors.New("the center does not answer")
-
-// Problem is the error of a request that the center answered with 4xx or 5xx.
-type Problem struct {
-	Type        string `json:"type,omitempty"`
-	Title       string `json:"title,omitempty"`
-	Status      int    `json:"status"`
-	Detail      string `json:"detail"`
-	Code        string `json:"code,omitempty"`
-	RequestID   string `json:"request_id,omitempty"`
-	OtherTaskID string `json:"other_task_id,omitempty"`
-}
-
-func (p *Problem) Error() string { return p.Detail }
 
 // Refused reports whether err is the center's no to the request itself, rather
 // than a fault that may pass.
@@ -143,8 +128,18 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	if err != nil {
 		return nil, c.unreachable(ctx, err)
 	}
+	if response.StatusCode == http.StatusNoContent {
+		return new(T), nil
+	}
+	return decode[T](c, body)
+}
+
+func decode[T any](c *Client, body []byte) (*T, error) {
 	answer := new(T)
-	if err := json.Unmarshal(body, answer); err != nil && response.StatusCode != http.StatusNoContent {
+	if keeper, ok := any(answer).(interface{ keep(json.RawMessage) }); ok {
+		keeper.keep(body)
+	}
+	if err := json.Unmarshal(body, answer); err != nil {
 		return nil, fmt.Errorf("%s did not answer as a Task Center does: %w", c.URL, err)
 	}
 	return answer, nil
@@ -152,28 +147,29 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 
 // pages yields the items of a list, asking for each page as it is needed.
 func pages[T any](ctx context.Context, c *Client, path string, filter url.Values) iter.Seq2[T, error] {
-	type page struct {
-		Items      []T    `json:"items"`
-		NextCursor string `json:"next_cursor"`
-	}
 	return func(yield func(T, error) bool) {
 		query := url.Values{}
 		maps.Copy(query, filter)
 		for {
-			answer, err := call[page](ctx, c, request{method: http.MethodGet, path: path, query: query})
+			answer, err := call[Page[json.RawMessage]](ctx, c, request{method: http.MethodGet, path: path, query: query})
 			if err != nil {
 				yield(*new(T), err)
 				return
 			}
-			for _, item := range answer.Items {
-				if !yield(item, nil) {
+			for _, raw := range answer.Items {
+				item, err := decode[T](c, raw)
+				if err != nil {
+					yield(*new(T), err)
+					return
+				}
+				if !yield(*item, nil) {
 					return
 				}
 			}
-			if answer.NextCursor == "" {
+			if answer.NextCursor == nil {
 				return
 			}
-			query.Set("cursor", answer.NextCursor)
+			query.Set("cursor", *answer.NextCursor)
 		}
 	}
 }

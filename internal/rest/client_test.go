@@ -46,7 +46,7 @@ func TestWaitOutlastsAnOutageAndAPendingCommand(t *testing.T) {
 	if err != nil || task.Status != tasks.StatusCompleted || watched != 1 {
 		t.Fatalf("got %+v, %v, after watching %d times", task, err, watched)
 	}
-	if text, err := json.Marshal(task); string(text) != last {
+	if text, err := json.Marshal(rest.AsReceived(task)); string(text) != last {
 		t.Errorf("the task marshals to %s, %v", text, err)
 	}
 }

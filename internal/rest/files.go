@@ -1,62 +1,49 @@
 package rest
 
 import (
-	"context"
-	"io"
-	"mime"
-	"net/http"
-	"net/url"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Upload streams a file of size bytes (-1: unknown) to the center.
-func (c *Client) Upload(ctx context.Context, name string, body io.Reader, size int64) (*Upload, error) {
-	return call[Upload](ctx, c, request{
-		method: http.MethodPost, path: "/uploads", query: url.Values{"filename": {name}}, stream: io.NopCloser(body), size: size,
-	})
+type Upload struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
 }
 
-// Discard deletes an upload that no task uses.
-func (c *Client) Discard(ctx context.Context, uploadID string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: route("uploads", uploadID)})
-	return err
+// DownloadLink opens one file with no other credential.
+type DownloadLink struct {
+	URL       string    `json:"url"`
+	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Preview reads the first rows of an upload as an import would.
-func (c *Client) Preview(ctx context.Context, uploadID string, preview PreviewRequest) (*Preview, error) {
-	return call[Preview](ctx, c, request{method: http.MethodPost, path: route("uploads", uploadID, "preview"), json: preview})
+type PreviewRequest struct {
+	Service          string            `json:"service"`
+	Definition       string            `json:"definition"`
+	Options          tasks.FileOptions `json:"options,omitzero"`
+	Rows             int               `json:"rows,omitempty"`
+	IgnoreRemembered bool              `json:"ignore_remembered,omitempty"`
+	Corrects         string            `json:"corrects,omitempty"`
 }
 
-// File is a download, to be closed. One that is cut off ends in an error.
-type File struct {
-	io.ReadCloser
-	// Name is the center's suggestion. It comes from users, so it is no safe path.
-	Name string
-	// Size is -1 where it is unknown.
-	Size int64
+type Preview struct {
+	received
+
+	Options    tasks.FileOptions  `json:"options"`
+	Remembered *tasks.FileOptions `json:"remembered"`
+	Sheets     []string           `json:"sheets"`
+	Headers    []string           `json:"headers"`
+	Mapping    map[string]int     `json:"mapping"`
+	Notes      []string           `json:"notes"`
+	Total      int64              `json:"total"`
+	Rows       []PreviewRow       `json:"rows"`
+	Problem    *Failure           `json:"problem"`
 }
 
-// Result downloads an export's file, an import's rejected rows or a process's file.
-func (c *Client) Result(ctx context.Context, taskID string) (*File, error) {
-	return c.download(ctx, route("tasks", taskID, "result"), nil)
-}
-
-// Source downloads the file that an import read.
-func (c *Client) Source(ctx context.Context, taskID string) (*File, error) {
-	return c.download(ctx, route("tasks", taskID, "source"), nil)
-}
-
-// Template downloads an empty file for an import.
-func (c *Client) Template(ctx context.Context, service, definition string, format tasks.Format, locale string) (*File, error) {
-	return c.download(ctx, route("definitions", service, definition, "template"), url.Values{"format": {string(format)}, "locale": {locale}})
-}
-
-func (c *Client) download(ctx context.Context, path string, query url.Values) (*File, error) {
-	response, err := c.send(ctx, request{method: http.MethodGet, path: path, query: query}) //nolint:bodyclose // The File closes it.
-	if err != nil {
-		return nil, err
-	}
-	_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
-	return &File{ReadCloser: response.Body, Name: disposition["filename"], Size: response.ContentLength}, nil
+type PreviewRow struct {
+	Row    int64              `json:"row"`
+	Values map[string]*string `json:"values"`
+	Error  *RowError          `json:"error"`
 }

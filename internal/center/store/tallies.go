@@ -9,12 +9,7 @@ import (
 )
 
 // Summary counts the tasks on a list.
-type Summary struct {
-	Active    int64 `json:"active"`
-	Completed int64 `json:"completed"`
-	Failed    int64 `json:"failed"`
-	Cancelled int64 `json:"cancelled"`
-}
+type Summary struct{ Active, Completed, Failed, Cancelled int64 }
 
 // Summary costs the same however many tasks there are.
 func (s *Store) Summary(ctx context.Context, scope Scope) (Summary, error) {

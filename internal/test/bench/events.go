@@ -83,7 +83,7 @@ func (s *stream) follow(ctx context.Context, launch rest.Launch) (seen journey, 
 			seen.toRunning = event.at.Sub(began)
 		}
 		if event.task.Status.Ended() {
-			seen.fromCommit = event.at.Sub(event.task.FinishedAt)
+			seen.fromCommit = event.at.Sub(*event.task.FinishedAt)
 			return seen, same(launch.Definition, event.task.Status, tasks.StatusCompleted)
 		}
 	}

@@ -1,8 +1,10 @@
 package chaos
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -39,8 +41,8 @@ func describeView(t *rest.Task) string {
 	if t.ResultFile != nil {
 		fileSize = t.ResultFile.Size
 	}
-	return fmt.Sprintln(t.Status, t.Waiting, t.PendingCommand, t.AllowedCommands, p.Total, p.Processed, p.Succeeded, p.Rejected,
-		t.Counts, failure, jsonOrNull(t.Result), fileSize, t.FinishedAt.UTC())
+	return fmt.Sprintln(t.Status, t.Waiting, *cmp.Or(t.PendingCommand, new(tasks.Command)), t.AllowedCommands, p.Total, p.Processed, p.Succeeded, p.Rejected,
+		t.Counts, failure, jsonOrNull(t.Result), fileSize, cmp.Or(t.FinishedAt, new(time.Time)).UTC())
 }
 
 func describeRun(t *store.Run) string {
