@@ -41,6 +41,7 @@ func (v viewer) column(c sheet.Column) rest.Column {
 	return rest.Column{
 		Name: c.Name, Title: v.title(c.Title, c.Name), Type: c.Type, Required: c.Required, Sensitive: c.Sensitive,
 		Aliases: list(c.Aliases), Enum: list(c.Enum),
+		Key: c.Key, MaxLength: c.MaxLength, Min: c.Min, Max: c.Max, Scale: c.Scale,
 	}
 }
 

@@ -19,7 +19,8 @@ var (
 	datedImport = wire.Definition{
 		Name: "dated.import", Kind: tasks.KindImport, Roles: []string{"budget"}, AllowsDryRun: true, ParamsSchema: noParams,
 		Columns: []sheet.Column{
-			{Name: "code", Type: sheet.TypeText, Required: true}, {Name: "amount", Type: sheet.TypeDecimal}, {Name: "day", Type: sheet.TypeDate},
+			{Name: "code", Type: sheet.TypeText, Required: true, MaxLength: 40}, {Name: "amount", Type: sheet.TypeDecimal, Min: "0"},
+			{Name: "day", Type: sheet.TypeDate},
 		},
 	}
 	wholeImport = wire.Definition{
@@ -200,5 +201,6 @@ func TestPreviewChecksAFileAsItsLaunchWould(t *testing.T) {
 	const rejectedRows = "code,amount,Source row,Rejection reason\nA,1,2,Bad\n"
 	user.ask(rejectedRows, nil).has("problem", nil)
 	user.ask(rejectedRows, object{"definition": wholeImport.Name}).has("problem.code", "whole_file_needed")
-	user.get("definitions").has("items.*.whole_file", []bool{false, true}, "items.0.max_errors", nil, "items.1.max_errors", 5)
+	user.get("definitions").has("items.*.whole_file", []bool{false, true}, "items.0.max_errors", nil, "items.1.max_errors", 5,
+		"items.0.columns.0.max_length", 40, "items.0.columns.1.min", "0", "items.0.columns.2.min", nil)
 }
