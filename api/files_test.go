@@ -173,7 +173,7 @@ func TestRetention(t *testing.T) {
 		_, err := c.pool.Exec(t.Context(), `WITH u AS (UPDATE center.uploads SET created_at = created_at - $1::interval)
 			UPDATE center.tasks SET created_at = created_at - $1::interval, finished_at = finished_at - $1::interval`, age)
 		must(t, err)
-		must(t, c.janitor.Pass(t.Context()))
+		must(t, c.deleteExpired(t.Context()))
 	}
 	const day = 24 * time.Hour
 	used := user.upload("used.csv", sampleCSV)

@@ -11,6 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
+	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 )
@@ -76,7 +77,7 @@ func (s *Server) loops() []func(context.Context) {
 		func(ctx context.Context) { s.courier.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.catalog.Run(ctx, config.Logger) },
 		every("folding the counts of tasks", foldEvery, s.store.FoldTallies),
-		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.janitor.Pass),
+		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.deleteExpired),
 		every("relaying the owners' events", relayEvery, func(ctx context.Context) error {
 			_, err := dispatch.RelayFor(ctx, s.pool, s.bus)
 			return err
@@ -89,4 +90,9 @@ func (s *Server) loops() []func(context.Context) {
 			})
 		},
 	}
+}
+
+func (s *Server) deleteExpired(ctx context.Context) error {
+	keep := store.Retention{History: s.config.HistoryRetention, Uploads: s.config.UploadRetention, IdempotencyKeys: s.config.IdempotencyWindow}
+	return s.store.DeleteExpired(ctx, keep, s.files)
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/center/commands"
 	"github.com/taskcenter-go/taskcenter/internal/center/ingest"
-	"github.com/taskcenter-go/taskcenter/internal/center/janitor"
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/live"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
@@ -56,7 +55,6 @@ type Server struct {
 	hub       *live.Hub
 	courier   *commands.Courier
 	projector *ingest.Projector
-	janitor   janitor.Janitor
 	metrics   *metrics
 	sweepNow  loop.Signal
 
@@ -106,10 +104,6 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		Store: s.store, Bus: s.bus, Announce: s.hub.Announce, Logger: config.Logger, Metrics: s.metrics.registry,
 		Retries: config.EventRetries, RetryDelay: config.EventRetryDelay,
 	})
-	s.janitor = janitor.Janitor{
-		Store: s.store, Files: s.files,
-		History: config.HistoryRetention, Uploads: config.UploadRetention, IdempotencyKeys: config.IdempotencyWindow,
-	}
 	s.app = s.newApp()
 	return s, nil
 }

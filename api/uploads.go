@@ -68,7 +68,7 @@ func (s *Server) upload(r *request) error {
 		err = s.store.CompleteUpload(ctx, reservation.ID, size, hex.EncodeToString(sum))
 	}
 	if err != nil {
-		if err := s.discardUpload(ctx, reservation.ID); err != nil {
+		if err := s.store.DeleteUpload(ctx, reservation.ID, s.files); err != nil {
 			s.logError(r, "a failed upload is left for retention to remove", err)
 		}
 		return err
@@ -107,19 +107,12 @@ func fileName(given string) string {
 	return name
 }
 
-func (s *Server) discardUpload(ctx context.Context, id string) error {
-	if err := s.store.DiscardUpload(ctx, id); err != nil {
-		return err
-	}
-	return s.janitor.DeleteUpload(ctx, id)
-}
-
 func (s *Server) deleteUpload(r *request) error {
 	id := r.Params("id")
 	if _, err := s.store.Upload(r.ctx, id, r.actor()); err != nil {
 		return or(err, errNoUpload)
 	}
-	err := s.discardUpload(r.ctx, id)
+	err := s.store.DeleteUpload(r.ctx, id, s.files)
 	if errors.Is(err, store.ErrUploadInUse) {
 		return errUploadInUse
 	}

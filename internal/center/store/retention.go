@@ -2,23 +2,43 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/blob"
 )
 
 // Short transactions leave room for the projector.
 const retentionBatch = 500
 
-// FreeIdempotencyKeys frees the keys that are past their lifetime.
-func (s *Store) FreeIdempotencyKeys(ctx context.Context, lifetime time.Duration) error {
+// Retention says how long things are kept.
+type Retention struct {
+	// History applies to ended tasks, and Uploads to uploads that no task uses.
+	History, Uploads, IdempotencyKeys time.Duration
+}
+
+// DeleteExpired applies the retention periods, and is safe to run on every replica
+// at once. Each step frees rows for the next, and runs even if an earlier one failed.
+func (s *Store) DeleteExpired(ctx context.Context, keep Retention, files blob.Store) error {
+	return errors.Join(
+		s.freeIdempotencyKeys(ctx, keep.IdempotencyKeys),
+		s.deleteHistory(ctx, keep.History),
+		s.deleteStale(ctx, keep.History),
+		s.deleteUnusedUploads(ctx, keep.Uploads, files),
+	)
+}
+
+// freeIdempotencyKeys frees the keys that are past their lifetime.
+func (s *Store) freeIdempotencyKeys(ctx context.Context, lifetime time.Duration) error {
 	return s.inBatches(ctx, `UPDATE center.tasks SET idempotency_key = NULL WHERE id = ANY(ARRAY(
 		SELECT id FROM center.tasks WHERE idempotency_key IS NOT NULL AND created_at < now() - $1::interval
 		LIMIT $2 FOR UPDATE SKIP LOCKED))`, lifetime)
 }
 
-// DeleteHistory deletes the tasks that ended longer ago than age, with all that
-// hangs on them. It spares a task that still holds an idempotency key, has a
+// deleteHistory deletes the tasks that ended longer ago than age, with their details
+// and commands. It keeps a task that still holds an idempotency key, has a
 // command on its way, or can be retried from an upload that would go with it.
-func (s *Store) DeleteHistory(ctx context.Context, age time.Duration) error {
+func (s *Store) deleteHistory(ctx context.Context, age time.Duration) error {
 	return s.inBatches(ctx, `WITH old AS (
 			SELECT ARRAY(SELECT id FROM center.tasks
 				WHERE finished_at < now() - $1::interval AND idempotency_key IS NULL AND asked IS DISTINCT FROM 'retry'
@@ -29,9 +49,9 @@ func (s *Store) DeleteHistory(ctx context.Context, age time.Duration) error {
 		DELETE FROM center.tasks WHERE id = ANY((SELECT ids FROM old)::uuid[])`, age)
 }
 
-// DeleteStale deletes expired passes, and the dead letters, remembered options
-// and catalogs that have lain untouched for longer than age.
-func (s *Store) DeleteStale(ctx context.Context, age time.Duration) error {
+// deleteStale deletes expired credentials, and the dead letters, remembered options
+// and catalogs that have been unused for longer than age.
+func (s *Store) deleteStale(ctx context.Context, age time.Duration) error {
 	for _, stale := range []struct {
 		table, column string
 		age           time.Duration
@@ -44,7 +64,7 @@ func (s *Store) DeleteStale(ctx context.Context, age time.Duration) error {
 	return nil
 }
 
-// inBatches repeats a statement, given an age and a limit, until it runs dry.
+// inBatches repeats a statement, given an age and a limit, until no rows are left.
 func (s *Store) inBatches(ctx context.Context, sql string, age time.Duration) error {
 	for {
 		tag, err := s.pool.Exec(ctx, sql, age, retentionBatch)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -108,31 +109,44 @@ func (s *Store) discard(ctx context.Context, lock string, args ...any) (discarde
 	return discarded, err
 }
 
-// DiscardUpload gives up an upload, whose file is then to be deleted.
-func (s *Store) DiscardUpload(ctx context.Context, id string) error {
+// DeleteUpload deletes an upload that no task uses, and its file.
+func (s *Store) DeleteUpload(ctx context.Context, id string, files blob.Store) error {
 	discarded, err := s.discard(ctx, `SELECT id::text FROM center.uploads WHERE id = $1 FOR UPDATE`, id)
-	if err == nil && discarded == 0 {
+	if err != nil {
+		return err
+	}
+	if discarded == 0 {
 		return ErrUploadInUse
 	}
-	return err
+	return s.deleteDiscarded(ctx, id, files)
 }
 
-// DiscardUnusedUploads gives up the uploads of some age that no task uses, and
+// deleteUnusedUploads deletes the uploads older than age that no task uses, and
 // those that a center began to receive a day ago and never finished.
-func (s *Store) DiscardUnusedUploads(ctx context.Context, age time.Duration) error {
-	_, err := s.discard(ctx, `SELECT id::text FROM center.uploads u
+func (s *Store) deleteUnusedUploads(ctx context.Context, age time.Duration, files blob.Store) error {
+	if _, err := s.discard(ctx, `SELECT id::text FROM center.uploads u
 		WHERE created_at < now() - CASE stage WHEN 'ready' THEN $1::interval WHEN 'receiving' THEN '1 day' END
-			AND `+unusedUpload+` FOR UPDATE SKIP LOCKED`, age)
-	return err
+			AND `+unusedUpload+` FOR UPDATE SKIP LOCKED`, age); err != nil {
+		return err
+	}
+	ids, err := collect(ctx, s.pool, pgx.RowTo[string], `SELECT id::text FROM center.uploads WHERE stage = 'discarded'`)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := s.deleteDiscarded(ctx, id, files); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// DiscardedUploads lists the uploads whose files are to be deleted.
-func (s *Store) DiscardedUploads(ctx context.Context) ([]string, error) {
-	return collect(ctx, s.pool, pgx.RowTo[string], `SELECT id::text FROM center.uploads WHERE stage = 'discarded'`)
-}
-
-// ForgetUpload removes a discarded upload whose file is gone.
-func (s *Store) ForgetUpload(ctx context.Context, id string) error {
+// deleteDiscarded deletes the file before the row, so that a later pass finds the
+// row and tries again if that fails.
+func (s *Store) deleteDiscarded(ctx context.Context, id string, files blob.Store) error {
+	if err := files.Delete(ctx, UploadKey(id)); err != nil {
+		return err
+	}
 	_, err := s.pool.Exec(ctx, `DELETE FROM center.uploads WHERE id = $1 AND stage = 'discarded'`, id)
 	return err
 }
