@@ -33,15 +33,15 @@ const (
 	userParameter = "as_user"
 )
 
-// admit authenticates the caller, and spends one of their requests.
-func (s *Server) admit(r *request, access access) (err error) {
+// authenticate identifies the caller, and applies their rate limit and the route's role.
+func (s *Server) authenticate(r *request, access access) (err error) {
 	if ticket := r.Query("ticket"); access == linkHolders && ticket != "" {
-		r.pass, err = s.store.Pass(r.ctx, strings.TrimPrefix(r.Path(), s.config.PathPrefix), ticket)
+		r.credential, err = s.store.Credential(r.ctx, strings.TrimPrefix(r.Path(), s.config.PathPrefix), ticket)
 		if errors.Is(err, store.ErrNotFound) {
 			return errLinkExpired
 		}
 	} else {
-		r.pass, err = s.identify(r)
+		r.credential, err = s.identify(r)
 	}
 	if err != nil {
 		return err
@@ -66,27 +66,27 @@ func checkUser(r *request, actor tasks.Actor) error {
 }
 
 // identify reads the bearer token or, with no Authorization header, the cookie.
-func (s *Server) identify(r *request) (store.Pass, error) {
+func (s *Server) identify(r *request) (store.Credential, error) {
 	if header := r.Get(fiber.HeaderAuthorization); header != "" {
 		scheme, token, _ := strings.Cut(header, " ")
 		if !strings.EqualFold(scheme, "Bearer") {
-			return store.Pass{}, errSignedOut
+			return store.Credential{}, errSignedOut
 		}
 		return s.verify(r, strings.TrimSpace(token))
 	}
 	secret := r.Cookies(sessionCookie)
 	if secret == "" {
-		return store.Pass{}, errSignedOut
+		return store.Credential{}, errSignedOut
 	}
 	if err := checkSameOrigin(r); err != nil {
-		return store.Pass{}, err
+		return store.Credential{}, err
 	}
 	r.sessionSecret = secret
-	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
+	credential, err := s.store.Credential(r.ctx, sessionPurpose, secret)
 	if errors.Is(err, store.ErrNotFound) {
 		err = errSignedOut
 	}
-	return pass, err
+	return credential, err
 }
 
 // checkSameOrigin stops forged requests. A form on another site cannot set a
@@ -98,12 +98,12 @@ func checkSameOrigin(r *request) error {
 	return nil
 }
 
-func (s *Server) verify(r *request, token string) (store.Pass, error) {
+func (s *Server) verify(r *request, token string) (store.Credential, error) {
 	actor, expiry, err := s.verifier.Verify(r.ctx, token)
 	claim, badClaim := errors.AsType[*auth.ClaimError](err)
 	switch {
 	case err == nil:
-		return store.Pass{Actor: actor, ExpiresAt: expiry}, nil
+		return store.Credential{Actor: actor, ExpiresAt: expiry}, nil
 	case badClaim:
 		err = errTokenClaim.with(claim.Claim)
 	case errors.Is(err, auth.ErrExpired):
@@ -115,7 +115,7 @@ func (s *Server) verify(r *request, token string) (store.Pass, error) {
 	case errors.Is(err, auth.ErrInvalid):
 		err = errTokenInvalid
 	}
-	return store.Pass{}, err
+	return store.Credential{}, err
 }
 
 // scope is whose tasks a list, a summary or a stream is about.

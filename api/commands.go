@@ -47,19 +47,19 @@ func (s *Server) command(name tasks.Command) taskHandler {
 	return func(r *request, task *store.Task) error {
 		command := wire.Command{ID: newID(), TaskID: task.ID, Command: name, By: r.actor(), RequestedAt: now()}
 		if refusal := s.refusalOf(r, task, name); refusal != nil {
-			if err := s.store.Refuse(r.ctx, command, refusal); err != nil {
+			if err := s.store.AddRefusedCommand(r.ctx, command, refusal); err != nil {
 				return err
 			}
 			return refusalProblem(refusal, http.StatusConflict)
 		}
-		id, err := s.store.Ask(r.ctx, command)
+		id, err := s.store.AddCommand(r.ctx, command)
 		if errors.Is(err, store.ErrTooManyCommands) {
 			return errTooManyCommands
 		}
 		if err != nil {
-			return or(err, errNoTask)
+			return notFoundAs(err, errNoTask)
 		}
-		s.courier.Wake()
+		s.publisher.Wake()
 		s.hub.Announce(r.ctx, store.ChangeOf(&task.Task))
 
 		task.Asked = name
@@ -124,12 +124,12 @@ func (s *Server) awaitOutcome(r *request, commandID string, into *outcome, enoug
 
 func (s *Server) listCommands(r *request, task *store.Task) error {
 	locale := r.locale()
-	return pager[store.Command, store.Mark]{
+	return pager[store.Command, store.Cursor]{
 		size: detailPage,
-		fetch: func(after *store.Mark, limit int) ([]store.Command, error) {
+		fetch: func(after *store.Cursor, limit int) ([]store.Command, error) {
 			return s.store.Commands(r.ctx, task.ID, after, limit)
 		},
-		place: func(c store.Command) store.Mark { return store.Mark{At: c.RequestedAt, ID: c.ID} },
+		position: func(c store.Command) store.Cursor { return store.Cursor{At: c.RequestedAt, ID: c.ID} },
 		view: func(c store.Command) any {
 			view := rest.Command{ID: c.ID, Command: c.Command, By: rest.User{ID: c.ByID, Name: c.ByName}, RequestedAt: c.RequestedAt.UTC(), Outcome: "pending"}
 			if c.AnsweredAt != nil {

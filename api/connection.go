@@ -72,7 +72,7 @@ func guardConnection(c *fiber.Ctx) error {
 func (r *request) whileConnected() context.Context {
 	r.Response().SetConnectionClose()
 	conn := connOf(r.Ctx)
-	ctx, cancel := context.WithCancel(r.unhurried)
+	ctx, cancel := context.WithCancel(r.noDeadline)
 	go func() {
 		defer cancel()
 		if conn.SetReadDeadline(time.Time{}) == nil {

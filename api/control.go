@@ -30,7 +30,7 @@ func (s *Server) reconcile(r *request) error {
 	if err != nil {
 		return err
 	}
-	published, err := s.courier.Flush(r.ctx, only)
+	published, err := s.publisher.Flush(r.ctx, only)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (s *Server) reconcile(r *request) error {
 }
 
 // sweep asks one service, or all, to sweep and to send its outdated tasks again.
-// One with no worker is not asked, so that orders do not pile up while it is down.
+// One with no worker is not asked, so that messages do not pile up while it is down.
 func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only string) ([]*rest.Sweep, error) {
 	views := []*rest.Sweep{}
 	var asking errgroup.Group

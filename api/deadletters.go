@@ -8,12 +8,12 @@ import (
 )
 
 func (s *Server) listDeadLetters(r *request) error {
-	return pager[store.FailedEvent, store.Mark]{
+	return pager[store.FailedEvent, store.Cursor]{
 		size: detailPage,
-		fetch: func(before *store.Mark, limit int) ([]store.FailedEvent, error) {
+		fetch: func(before *store.Cursor, limit int) ([]store.FailedEvent, error) {
 			return s.store.DeadLetters(r.ctx, r.Query("service"), before, limit)
 		},
-		place: func(e store.FailedEvent) store.Mark { return store.Mark{At: e.CreatedAt, ID: e.ID} },
+		position: func(e store.FailedEvent) store.Cursor { return store.Cursor{At: e.CreatedAt, ID: e.ID} },
 		view: func(e store.FailedEvent) any {
 			return rest.DeadLetter{
 				ID: e.ID, Service: e.Service, Key: e.Key, Error: e.Error, Attempts: e.Attempts,
@@ -26,7 +26,7 @@ func (s *Server) listDeadLetters(r *request) error {
 func (s *Server) replayDeadLetter(r *request) error {
 	letter, err := s.store.DeadLetter(r.ctx, r.Params("id"))
 	if err != nil {
-		return or(err, errNoDeadLetter)
+		return notFoundAs(err, errNoDeadLetter)
 	}
 	fault, err := s.projector.Replay(r.ctx, letter)
 	if err != nil {
@@ -41,7 +41,7 @@ func (s *Server) replayDeadLetter(r *request) error {
 func (s *Server) discardDeadLetter(r *request) error {
 	letter, err := s.store.DeadLetter(r.ctx, r.Params("id"))
 	if err != nil {
-		return or(err, errNoDeadLetter)
+		return notFoundAs(err, errNoDeadLetter)
 	}
 	if err := s.projector.Discard(r.ctx, letter); err != nil {
 		return err

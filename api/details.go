@@ -28,16 +28,16 @@ func causes(e tasks.RowError) []tasks.RowError {
 	return append([]tasks.RowError{e}, others...)
 }
 
-type detailSource[T any] func(ctx context.Context, taskID string, after store.Place, limit int) ([]store.Detail[T], error)
+type detailSource[T any] func(ctx context.Context, taskID string, after store.DetailCursor, limit int) ([]store.Detail[T], error)
 
 func sendDetails[T any](r *request, taskID string, source detailSource[T], view func(T) any) error {
-	return pager[store.Detail[T], store.Place]{
+	return pager[store.Detail[T], store.DetailCursor]{
 		size: detailPage,
-		fetch: func(after *store.Place, limit int) ([]store.Detail[T], error) {
-			return source(r.ctx, taskID, *cmp.Or(after, &store.Place{}), limit)
+		fetch: func(after *store.DetailCursor, limit int) ([]store.Detail[T], error) {
+			return source(r.ctx, taskID, *cmp.Or(after, &store.DetailCursor{}), limit)
 		},
-		place: func(detail store.Detail[T]) store.Place { return detail.Place },
-		view:  func(detail store.Detail[T]) any { return view(detail.Body) },
+		position: func(detail store.Detail[T]) store.DetailCursor { return detail.Cursor },
+		view:     func(detail store.Detail[T]) any { return view(detail.Body) },
 	}.send(r)
 }
 
@@ -61,10 +61,10 @@ func (s *Server) listErrors(r *request, task *store.Task) error {
 	differs := func(parameter, value string) bool {
 		return r.Context().QueryArgs().Has(parameter) && r.Query(parameter) != value
 	}
-	matching := func(ctx context.Context, taskID string, after store.Place, _ int) ([]detail, error) {
+	matching := func(ctx context.Context, taskID string, after store.DetailCursor, _ int) ([]detail, error) {
 		all, err := s.store.Errors(ctx, taskID)
 		return slices.DeleteFunc(all, func(e detail) bool {
-			return slices.Compare(e.Place[:], after[:]) <= 0 || !slices.ContainsFunc(causes(e.Body), func(cause tasks.RowError) bool {
+			return slices.Compare(e.Cursor[:], after[:]) <= 0 || !slices.ContainsFunc(causes(e.Body), func(cause tasks.RowError) bool {
 				return !differs("code", cause.Code) && !differs("column", cause.Column)
 			})
 		}), err

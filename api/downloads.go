@@ -77,7 +77,7 @@ func (s *Server) download(which taskFile) taskHandler {
 		if err != nil {
 			return err
 		}
-		content, err := s.files.Get(r.unhurried, file.Key, offset, length)
+		content, err := s.files.Get(r.noDeadline, file.Key, offset, length)
 		if err != nil {
 			release()
 			if errors.Is(err, blob.ErrNotFound) {
@@ -130,11 +130,11 @@ func (s *Server) link(which taskFile) taskHandler {
 			return err
 		}
 		target := apiRoot + "/tasks/" + task.ID + "/" + string(which)
-		pass := store.Pass{Actor: r.actor(), ExpiresAt: now().Add(min(linkLifetime, time.Until(r.pass.ExpiresAt)))}
-		ticket, err := s.store.IssuePass(r.ctx, target, pass)
+		credential := store.Credential{Actor: r.actor(), ExpiresAt: now().Add(min(linkLifetime, time.Until(r.credential.ExpiresAt)))}
+		ticket, err := s.store.IssueCredential(r.ctx, target, credential)
 		if err != nil {
 			return err
 		}
-		return r.JSON(rest.DownloadLink{URL: target[1:] + "?ticket=" + ticket, ExpiresAt: pass.ExpiresAt})
+		return r.JSON(rest.DownloadLink{URL: target[1:] + "?ticket=" + ticket, ExpiresAt: credential.ExpiresAt})
 	}
 }

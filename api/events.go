@@ -44,7 +44,7 @@ func (s *Server) streamEvents(r *request) error {
 	}
 	r.Set(fiber.HeaderContentType, "text/event-stream")
 	r.Set("X-Accel-Buffering", "no")
-	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.pass.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
+	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.credential.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
 	secret := r.sessionSecret
 	r.Response().SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer release()
@@ -56,7 +56,7 @@ func (s *Server) streamEvents(r *request) error {
 			feed.checkSession = func() error {
 				ctx, cancel := context.WithTimeout(s.life, requestTimeout)
 				defer cancel()
-				_, err := s.store.Pass(ctx, sessionPurpose, secret)
+				_, err := s.store.Credential(ctx, sessionPurpose, secret)
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func (s *Server) repeated(r *request, asked *rest.Launch, launch *store.Launch) 
 	if launch.IdempotencyKey == "" {
 		return nil, nil
 	}
-	first, request, err := s.store.Keyed(r.ctx, launch.IdempotencyKey, s.config.IdempotencyWindow)
+	first, request, err := s.store.ByIdempotencyKey(r.ctx, launch.IdempotencyKey, s.config.IdempotencyWindow)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil, nil
@@ -54,7 +54,7 @@ func (s *Server) repeated(r *request, asked *rest.Launch, launch *store.Launch) 
 	// A script that is run again uploads its file again.
 	upload, err := s.store.Upload(r.ctx, asked.UploadID, r.actor())
 	if err != nil {
-		return nil, or(err, errUploadGone)
+		return nil, notFoundAs(err, errUploadGone)
 	}
 	if first.Source == nil || upload.SHA256 != first.Source.SHA256 {
 		return nil, errKeyReused

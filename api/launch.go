@@ -78,7 +78,7 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 	}
 	if asked.UploadID != "" {
 		if task.Source, err = s.store.Upload(r.ctx, asked.UploadID, r.actor()); err != nil {
-			return or(err, errUploadGone)
+			return notFoundAs(err, errUploadGone)
 		}
 	}
 	if earlier != nil {
@@ -100,7 +100,7 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 		return err
 	}
 	span.SetAttributes(attribute.String("task.id", task.ID))
-	s.courier.Wake()
+	s.publisher.Wake()
 	changes := []store.Change{store.ChangeOf(task)}
 	if earlier != nil {
 		changes = append(changes, store.ChangeOf(&earlier.Task))

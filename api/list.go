@@ -26,14 +26,14 @@ func (s *Server) listTasks(r *request) error {
 		return err
 	}
 	viewer := s.viewer(r)
-	return pager[*store.Task, store.Mark]{
+	return pager[*store.Task, store.Cursor]{
 		size: taskPage,
-		fetch: func(before *store.Mark, limit int) ([]*store.Task, error) {
+		fetch: func(before *store.Cursor, limit int) ([]*store.Task, error) {
 			filter.Before = before
 			return s.store.List(r.ctx, scope, filter, limit)
 		},
-		place: func(task *store.Task) store.Mark {
-			return store.Mark{At: task.CreatedAt, ID: task.ID}
+		position: func(task *store.Task) store.Cursor {
+			return store.Cursor{At: task.CreatedAt, ID: task.ID}
 		},
 		view: func(task *store.Task) any { return viewer.task(task) },
 	}.send(r)

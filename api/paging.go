@@ -15,14 +15,14 @@ var (
 	detailPage = pageSize{1000, 1000}
 )
 
-// pager serves a list of T by keyset. A cursor is the packed place P of the last
-// item of the page before.
+// pager serves a list of T by keyset. A cursor is the encoded position P of the
+// previous page's last item.
 type pager[T, P any] struct {
 	size pageSize
-	// fetch gets a nil place for the first page.
-	fetch func(after *P, limit int) ([]T, error)
-	place func(T) P
-	view  func(T) any
+	// fetch gets a nil position for the first page.
+	fetch    func(after *P, limit int) ([]T, error)
+	position func(T) P
+	view     func(T) any
 }
 
 func (p pager[T, P]) send(r *request) error {
@@ -38,7 +38,7 @@ func (p pager[T, P]) send(r *request) error {
 		if !unpack(cursor, after) {
 			return badCursor
 		}
-		if mark, ok := any(after).(*store.Mark); ok && !store.IsID(mark.ID) {
+		if at, ok := any(after).(*store.Cursor); ok && !store.IsID(at.ID) {
 			return badCursor
 		}
 	}
@@ -50,7 +50,7 @@ func (p pager[T, P]) send(r *request) error {
 	var next *string
 	if len(items) > limit {
 		items = items[:limit]
-		next = new(pack(p.place(items[limit-1])))
+		next = new(pack(p.position(items[limit-1])))
 	}
 	return r.JSON(rest.Page[any]{Items: each(items, p.view), NextCursor: next})
 }

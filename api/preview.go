@@ -33,7 +33,7 @@ type reading struct {
 func (s *Server) preview(r *request) error {
 	file, err := s.store.Upload(r.ctx, r.Params("id"), r.actor())
 	if err != nil {
-		return or(err, errNoUpload)
+		return notFoundAs(err, errNoUpload)
 	}
 	asked := rest.PreviewRequest{Rows: usualPreviewRows}
 	if err := r.decode(&asked); err != nil {

@@ -117,8 +117,8 @@ func (s *Server) logError(r *request, message string, err error) {
 		"request_id", r.id, "trace_id", trace.SpanContextFromContext(r.ctx).TraceID().String(), "error", err)
 }
 
-// or turns the store's "not found" into a problem that says what was not found.
-func or(err error, missing *problemError) error {
+// notFoundAs turns the store's "not found" into a problem that says what was not found.
+func notFoundAs(err error, missing *problemError) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return missing
 	}

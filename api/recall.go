@@ -13,8 +13,8 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// answers has the options that belong to one file, by the code of the refusal
-// that asks for each. Only that refusal brings last time's answer back.
+// answers maps the code of a refusal to the option that resolves it. These options
+// belong to one file, so last time's value is used only after the same refusal.
 var answers = map[string]func(*tasks.FileOptions) *string{
 	"bad_encoding":      func(o *tasks.FileOptions) *string { return &o.Encoding },
 	"ambiguous_decimal": func(o *tasks.FileOptions) *string { return &o.Decimal },
@@ -122,8 +122,9 @@ func byPosition(choices store.Choices) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(choices.Mapping)), func(ref tasks.ColumnRef) bool { return ref.Position != 0 })
 }
 
-// readAnswering meets each refusal that asks a question with last's answer, as
-// long as that cures it and the result fits.
+// readAnswering reads the file and, after each refusal in answers, reads it again
+// with last's value of that option. It keeps the value only if that resolves the
+// refusal and the result fits.
 func (p *previewer) readAnswering(ctx context.Context, fill, last tasks.FileOptions, fit func(filledPreview) bool) (filledPreview, error) {
 	preview, err := p.read(ctx, fill)
 	for err == nil {

@@ -16,12 +16,13 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// A kind of file is known by its headers. It may take the choices themselves to
-// find those, so choices are also kept under what shows without them: the name
-// of their sheet, and what the file gives with no options.
+// Choices are stored under the file's headers. Finding those headers in the next
+// file may need the choices themselves, such as a sheet or a header row. So they
+// are also stored under the sheet's name, and under the file's outline as read
+// with no options.
 
 const (
-	// Remembering is a courtesy, and must not hold a launch up.
+	// Remembering is best effort, and must not delay a launch.
 	rememberTimeout = time.Second
 	headBytes       = 1 << 20
 	firstLineBytes  = 1024
@@ -133,7 +134,7 @@ func (s *Server) remember(ctx context.Context, reading reading, options tasks.Fi
 		if err != nil {
 			return err
 		}
-		// An answer outlasts the files that did not raise its question.
+		// Keep an earlier encoding, decimal mark or date order that this file did not need.
 		for _, last := range before {
 			for _, option := range answers {
 				*option(&choices.FileOptions) = cmp.Or(*option(&options), *option(&last.FileOptions))

@@ -33,18 +33,18 @@ var requestIDPattern = regexp.MustCompile(`^[\w.:=+/-]{1,128}$`)
 type request struct {
 	*fiber.Ctx
 
-	// ctx carries the trace and ends with requestTimeout; unhurried has no deadline.
-	ctx, unhurried context.Context
-	id             string
-	// pass is who is calling, once that is known, and userKey their key.
-	pass    store.Pass
-	userKey store.Key
+	// Both carry the trace. ctx ends after requestTimeout.
+	ctx, noDeadline context.Context
+	id              string
+	// credential and userKey identify the caller, after authentication.
+	credential store.Credential
+	userKey    store.Key
 	// sessionSecret is set where the caller is known by the session's cookie.
 	sessionSecret string
 	body          []byte
 }
 
-func (r *request) actor() tasks.Actor { return r.pass.Actor }
+func (r *request) actor() tasks.Actor { return r.credential.Actor }
 
 // locale is the language of the texts in the response.
 func (r *request) locale() string {
@@ -58,7 +58,7 @@ func (r *request) locale() string {
 }
 
 func newRequest(ctx context.Context, c *fiber.Ctx) *request {
-	r := &request{Ctx: c, ctx: ctx, unhurried: ctx, id: c.Get(fiber.HeaderXRequestID)}
+	r := &request{Ctx: c, ctx: ctx, noDeadline: ctx, id: c.Get(fiber.HeaderXRequestID)}
 	if !requestIDPattern.MatchString(r.id) {
 		r.id = uuid.NewString()
 	}
@@ -104,7 +104,7 @@ func (s *Server) run(r *request, route route) (err error) {
 		}
 	}()
 	if route.access != anyone {
-		if err := s.admit(r, route.access); err != nil {
+		if err := s.authenticate(r, route.access); err != nil {
 			return err
 		}
 		if err := checkUser(r, r.actor()); err != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	drainGrace    = 10 * time.Second
 	relayEvery    = 2 * time.Second
-	foldEvery     = 2 * time.Second
+	compactEvery  = 2 * time.Second
 	cleaningEvery = 10 * time.Minute
 )
 
@@ -52,7 +52,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	// fasthttp's own Shutdown waits on connections that have sent nothing, and
-	// never cuts one that has outstayed its time.
+	// never closes one that is still busy after the grace period.
 	stop := context.AfterFunc(ctx, func() { _ = clients.Close() })
 	err = server.Serve(clients)
 	if stop() {
@@ -67,16 +67,16 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 func (s *Server) loops() []func(context.Context) {
 	config := &s.config
-	every := func(name string, rest time.Duration, pass func(context.Context) error) func(context.Context) {
-		return func(ctx context.Context) { loop.Loop{Name: name, Logger: config.Logger, Every: rest}.Run(ctx, pass) }
+	every := func(name string, delay time.Duration, pass func(context.Context) error) func(context.Context) {
+		return func(ctx context.Context) { loop.Loop{Name: name, Logger: config.Logger, Every: delay}.Run(ctx, pass) }
 	}
 	return []func(context.Context){
 		s.projector.Run,
 		s.projector.RunRetries,
 		func(ctx context.Context) { s.hub.Run(ctx, config.Logger) },
-		func(ctx context.Context) { s.courier.Run(ctx, config.Logger) },
+		func(ctx context.Context) { s.publisher.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.catalog.Run(ctx, config.Logger) },
-		every("folding the counts of tasks", foldEvery, s.store.FoldTallies),
+		every("compacting the counts of tasks", compactEvery, s.store.CompactCounts),
 		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.deleteExpired),
 		every("relaying the owners' events", relayEvery, func(ctx context.Context) error {
 			_, err := dispatch.RelayFor(ctx, s.pool, s.bus)

@@ -53,14 +53,14 @@ type Server struct {
 
 	catalog   *catalog.Catalog
 	hub       *live.Hub
-	courier   *commands.Courier
+	publisher *commands.Publisher
 	projector *ingest.Projector
 	metrics   *metrics
 	sweepNow  loop.Signal
 
-	rates             *limits.Rates
-	requests, streams *limits.Slots
-	previews          *limits.Turns
+	rates             *limits.RateLimiter
+	requests, streams *limits.ConcurrencyLimiter
+	previews          *limits.FairSemaphore
 	readiness         singleflight.Group
 
 	// draining is closed when a shutdown begins, and ends streams and waits.
@@ -78,8 +78,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: config, draining: make(chan struct{}), previews: limits.NewTurns(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
-		rates: limits.NewRates(config.MaxRequestsPerSecond), requests: limits.NewSlots(maxRequestsAtOnce), streams: limits.NewSlots(config.MaxStreams),
+		config: config, draining: make(chan struct{}), previews: limits.NewFairSemaphore(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
+		rates: limits.NewRateLimiter(config.MaxRequestsPerSecond), requests: limits.NewConcurrencyLimiter(maxRequestsAtOnce), streams: limits.NewConcurrencyLimiter(config.MaxStreams),
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.connect(ctx); err != nil {
@@ -95,7 +95,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 			Scopes: config.OIDCScopes, Claims: config.claims(),
 		}
 	}
-	s.catalog, s.hub, s.courier = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), commands.New(s.store, s.bus)
+	s.catalog, s.hub, s.publisher = catalog.New(s.store, s.bus), live.NewHub(s.store, s.bus), commands.NewPublisher(s.store, s.bus)
 	s.store.MainParameter = func(task *tasks.Task) tasks.Text {
 		return mainParameter(task, s.catalog.Current().Definition(task.Service, task.Definition))
 	}

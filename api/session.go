@@ -15,14 +15,14 @@ import (
 
 // showSession answers 200 to a browser that is signed out, which is no error.
 func (s *Server) showSession(r *request) error {
-	if err := s.admit(r, users); err != nil && !errors.Is(err, errSignedOut) {
+	if err := s.authenticate(r, users); err != nil && !errors.Is(err, errSignedOut) {
 		return err
 	}
 	return s.sendSession(r)
 }
 
 func (s *Server) sendSession(r *request) error {
-	view := rest.Session{ExpiresAt: optionalTime(r.pass.ExpiresAt)}
+	view := rest.Session{ExpiresAt: optionalTime(r.credential.ExpiresAt)}
 	if s.oidc != nil {
 		view.SignIn = new("auth/login")
 	}
@@ -39,7 +39,7 @@ func (s *Server) createSession(r *request) error {
 	if r.Get(fiber.HeaderAuthorization) == "" {
 		return errSignedOut
 	}
-	if err := s.signIn(r, r.pass); err != nil {
+	if err := s.signIn(r, r.credential); err != nil {
 		return err
 	}
 	return s.sendSession(r)
@@ -47,13 +47,13 @@ func (s *Server) createSession(r *request) error {
 
 // signIn gives the browser a random secret, so that no token is kept anywhere
 // and signing out really ends the session.
-func (s *Server) signIn(r *request, pass store.Pass) error {
+func (s *Server) signIn(r *request, credential store.Credential) error {
 	if err := s.revokeSession(r); err != nil {
 		return err
 	}
-	secret, err := s.store.IssuePass(r.ctx, sessionPurpose, pass)
+	secret, err := s.store.IssueCredential(r.ctx, sessionPurpose, credential)
 	if err == nil {
-		s.setCookie(r, sessionCookie, secret, pass.ExpiresAt)
+		s.setCookie(r, sessionCookie, secret, credential.ExpiresAt)
 	}
 	return err
 }
@@ -64,7 +64,7 @@ func (s *Server) revokeSession(r *request) error {
 	if secret == "" {
 		return nil
 	}
-	if err := s.store.RevokePass(r.ctx, secret); err != nil {
+	if err := s.store.RevokeCredential(r.ctx, secret); err != nil {
 		return err
 	}
 	s.hub.AnnounceSignOut(r.ctx, store.KeyOf(secret))
@@ -79,9 +79,9 @@ func (s *Server) deleteSession(r *request) error {
 	if err := checkSameOrigin(r); err != nil {
 		return err
 	}
-	pass, err := s.store.Pass(r.ctx, sessionPurpose, secret)
+	credential, err := s.store.Credential(r.ctx, sessionPurpose, secret)
 	if err == nil {
-		err = checkUser(r, pass.Actor)
+		err = checkUser(r, credential.Actor)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err

@@ -100,7 +100,7 @@ func (s *Server) finishSignIn(r *request) error {
 	if err != nil {
 		return s.failSignIn(r, "invalid_token", err)
 	}
-	if err := s.signIn(r, store.Pass{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
+	if err := s.signIn(r, store.Credential{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
 		return err
 	}
 	return s.toPage(r, attempt.ReturnTo)
@@ -110,14 +110,14 @@ func (s *Server) devSignIn(r *request) error {
 	if !s.config.DevSignIn {
 		return errNoRoute
 	}
-	pass, err := s.verify(r, r.Query("token"))
+	credential, err := s.verify(r, r.Query("token"))
 	if _, refused := errors.AsType[*problemError](err); refused && s.wantsPage(r) {
 		return errDevLink
 	}
 	if err != nil {
 		return err
 	}
-	if err := s.signIn(r, pass); err != nil {
+	if err := s.signIn(r, credential); err != nil {
 		return err
 	}
 	return s.toPage(r, "")

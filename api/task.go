@@ -29,7 +29,7 @@ type taskHandler func(*request, *store.Task) error
 func (s *Server) await(r *request, taskID string, limit time.Duration, done func(context.Context) (bool, error)) error {
 	changed, stop := s.hub.Watch(taskID)
 	defer stop()
-	ctx, cancel := context.WithTimeout(r.unhurried, limit+requestTimeout)
+	ctx, cancel := context.WithTimeout(r.noDeadline, limit+requestTimeout)
 	defer cancel()
 	timeUp := time.After(limit)
 	for {
@@ -53,11 +53,11 @@ func (s *Server) find(r *request, text string) (task *store.Task, err error) {
 	if err != nil {
 		return nil, errNoTask
 	}
-	var patience time.Duration
+	var timeout time.Duration
 	if id.Version() == 7 && time.Since(time.Unix(id.Time().UnixTime())).Abs() < youngID {
-		patience = s.config.AnswerWait
+		timeout = s.config.AnswerWait
 	}
-	err = s.await(r, id.String(), patience, func(ctx context.Context) (_ bool, err error) {
+	err = s.await(r, id.String(), timeout, func(ctx context.Context) (_ bool, err error) {
 		if task, err = s.store.Task(ctx, id.String()); errors.Is(err, store.ErrNotFound) {
 			return false, nil
 		}
@@ -106,14 +106,14 @@ func (s *Server) showTask(r *request) error {
 		id := task.ID
 		if err := s.await(r, id, wait, func(ctx context.Context) (_ bool, err error) {
 			task, err = s.store.Task(ctx, id)
-			return err == nil && atRest(task), or(err, errNoTask)
+			return err == nil && atRest(task), notFoundAs(err, errNoTask)
 		}); err != nil {
 			return err
 		}
 	}
 	viewer := s.viewer(r)
 	if !own {
-		s.config.Logger.WarnContext(r.unhurried, "soft ownership let a user read another user's task",
+		s.config.Logger.WarnContext(r.noDeadline, "soft ownership let a user read another user's task",
 			"task_id", task.ID, "tenant", r.actor().Tenant, "user", r.actor().ID, "owner", task.Actor.ID, "request_id", r.id)
 		return r.JSON(viewer.status(task))
 	}

@@ -59,10 +59,10 @@ func (s *Server) upload(r *request) error {
 		body.tooLarge = overQuota
 	}
 	digest := sha256.New()
-	size, err := s.files.Put(r.unhurried, store.UploadKey(reservation.ID), io.TeeReader(body, digest), length)
+	size, err := s.files.Put(r.noDeadline, store.UploadKey(reservation.ID), io.TeeReader(body, digest), length)
 	sum := digest.Sum(nil)
 
-	ctx, cancel := context.WithTimeout(r.unhurried, requestTimeout)
+	ctx, cancel := context.WithTimeout(r.noDeadline, requestTimeout)
 	defer cancel()
 	if err = cmp.Or(err, checkDigest(r, sum)); err == nil {
 		err = s.store.CompleteUpload(ctx, reservation.ID, size, hex.EncodeToString(sum))
@@ -110,7 +110,7 @@ func fileName(given string) string {
 func (s *Server) deleteUpload(r *request) error {
 	id := r.Params("id")
 	if _, err := s.store.Upload(r.ctx, id, r.actor()); err != nil {
-		return or(err, errNoUpload)
+		return notFoundAs(err, errNoUpload)
 	}
 	err := s.store.DeleteUpload(r.ctx, id, s.files)
 	if errors.Is(err, store.ErrUploadInUse) {

@@ -29,7 +29,7 @@ var statusCodes = map[tasks.Status]int{
 	tasks.StatusPaused:              exitPaused,
 }
 
-// exitCode is that of a task at rest. It is 0 only where no row was left out.
+// exitCode is for a task that has ended or is paused. It is 0 only if no row was left out.
 func exitCode(task *rest.Task) int {
 	if task.Status == tasks.StatusCompleted && task.Progress.Unread > 0 {
 		return exitRowsRejected
@@ -37,7 +37,7 @@ func exitCode(task *rest.Task) int {
 	return statusCodes[task.Status]
 }
 
-// codedError picks the exit code. Its cause is nil where all has been said.
+// codedError picks the exit code. Its cause is nil if there is nothing more to print.
 type codedError struct {
 	code  int
 	cause error

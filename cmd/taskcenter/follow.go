@@ -8,7 +8,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// follow waits until the task is at rest, saves its file if asked to, prints
+// follow waits until the task ends or pauses, saves its file if asked to, prints
 // it, and turns its state into the exit code.
 func (s *session) follow(ctx context.Context, task *rest.Task, result destination) error {
 	id := task.ID
@@ -41,7 +41,7 @@ func (s *session) follow(ctx context.Context, task *rest.Task, result destinatio
 }
 
 // showNotes repeats the start of an import's log, which tells how the file was
-// read and what was left out. The import stands even if the log cannot be had.
+// read and what was left out. Failing to get the log does not fail the command.
 func (s *session) showNotes(ctx context.Context, task *rest.Task) {
 	const most = 12
 	if task.Kind != tasks.KindImport || s.quiet || s.json {

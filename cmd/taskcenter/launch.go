@@ -31,7 +31,7 @@ func (f inputFlags) request(ctx context.Context, s *session, name string, kind t
 	return rest.Launch{Service: definition.Service, Definition: definition.Name, Params: params, Subject: f.Subject}, err
 }
 
-// launch starts a task and sees it through.
+// launch starts a task and, unless told not to, waits for it.
 func (f launchFlags) launch(ctx context.Context, s *session, request rest.Launch, result destination) error {
 	request.IdempotencyKey = f.IdempotencyKey
 	task, err := s.Launch(ctx, request)

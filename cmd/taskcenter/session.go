@@ -69,7 +69,7 @@ func printItems[T any](s *session, items []T, header []string, row func(T) []str
 	return nil
 }
 
-// refusal is a no that the client gives on the center's behalf.
+// refusal is a problem that the client finds itself, in the form that the center uses.
 func refusal(code, format string, args ...any) error {
 	return &rest.Problem{Type: "/problems/invalid", Status: http.StatusUnprocessableEntity, Code: code, Detail: fmt.Sprintf(format, args...)}
 }

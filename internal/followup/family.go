@@ -28,8 +28,8 @@ func TookOver(task *tasks.Task) bool {
 // Successor returns the task that has taken over the rows which an import left
 // unsaved, or nil. Going on with the import would then save those rows twice.
 func (f Family) Successor(task *tasks.Task) *tasks.Task {
-	// The line is the task and those that led to it, back to where its file came
-	// in. A correction that saved nothing still stands for its parent's rows.
+	// The line is the task and its ancestors, back to the one that uploaded its file.
+	// A correction that saved nothing still represents its parent's rows.
 	line, top := map[string]bool{task.ID: true}, task
 	for top.Link != nil && (top.Link.Kind != tasks.LinkCorrection || !savedRows(top)) {
 		parent := f.find(top.Link.TaskID)

@@ -26,8 +26,8 @@ type Client struct {
 // ErrUnreachable wraps the failure to get any answer from the center.
 var ErrUnreachable = errors.New("the center does not answer")
 
-// Refused reports whether err is the center's no to the request itself, rather
-// than a fault that may pass.
+// Refused reports whether err means that the center refused the request, as
+// opposed to a temporary failure.
 func Refused(err error) bool {
 	problem, ok := errors.AsType[*Problem](err)
 	return ok && problem.Status < http.StatusInternalServerError && problem.Status != http.StatusTooManyRequests

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// A wait with someone watching asks often, and one without holds long.
+	// Wait polls often if it has a callback to inform, and long-polls otherwise.
 	watchedHold, unwatchedHold = 250 * time.Millisecond, 30 * time.Second
-	// outagePatience lets a wait outlast a restart of the center.
-	outagePatience = 2 * time.Minute
+	// maxOutage lets a wait outlast a restart of the center.
+	maxOutage = 2 * time.Minute
 )
 
 // Launch starts a task. Small work has already ended when it returns.
@@ -32,7 +32,7 @@ func (c *Client) Task(ctx context.Context, id string) (*Task, error) {
 	return call[Task](ctx, c, request{method: http.MethodGet, path: route("tasks", id)})
 }
 
-// Wait returns the task once it is at rest. If watch is not nil, it gets the
+// Wait returns the task once it has ended or is paused. If watch is not nil, it gets the
 // task a few times a second until then.
 func (c *Client) Wait(ctx context.Context, id string, watch func(*Task)) (*Task, error) {
 	hold := unwatchedHold
@@ -45,7 +45,7 @@ func (c *Client) Wait(ctx context.Context, id string, watch func(*Task)) (*Task,
 		task, err := call[Task](ctx, c, request{method: http.MethodGet, path: route("tasks", id), query: url.Values{"wait": {hold.String()}}})
 		switch {
 		case err != nil:
-			if !mayPass(err) || time.Since(answered) > outagePatience {
+			if !isTemporary(err) || time.Since(answered) > maxOutage {
 				return nil, err
 			}
 		case task.AtRest():
@@ -64,7 +64,7 @@ func (c *Client) Wait(ctx context.Context, id string, watch func(*Task)) (*Task,
 	}
 }
 
-func mayPass(err error) bool {
+func isTemporary(err error) bool {
 	return errors.Is(err, ErrUnreachable) || errors.As(err, new(*Problem)) && !Refused(err)
 }
 

@@ -48,14 +48,14 @@ func Decode(data []byte, message Message) error {
 type Event struct {
 	Versioned
 	TaskID string `json:"task_id"`
-	// Seq numbers a task's events from 1. The highest wins.
+	// Seq numbers a task's events from 1. The center keeps the state with the highest.
 	Seq int64     `json:"seq"`
 	At  time.Time `json:"at"`
 	// Task is the whole visible state. It is nil, and Seq is 0, where the event
 	// only answers a later command for a task that the owner does not have.
 	Task *tasks.Task `json:"task,omitempty"`
-	// RowsSince voids the batches and errors of events numbered below it, as
-	// when an atomic import starts over. It is part of the state.
+	// RowsSince hides the batches and errors of events with a lower Seq. It is
+	// set when an atomic import starts over, and repeated in every later event.
 	RowsSince int64 `json:"rows_since,omitempty"`
 	// TraceParent is the W3C context of the span that made the change.
 	TraceParent string `json:"trace_parent,omitempty"`
@@ -101,6 +101,7 @@ type Answer struct {
 	RequestedAt time.Time     `json:"requested_at"`
 	// Refusal is nil where the command was applied.
 	Refusal *tasks.Refusal `json:"refusal,omitempty"`
-	// Inline marks a launch of small work, whose end is worth waiting for.
+	// Inline says that the task is small and skips the queue, so the request
+	// that launched it can wait for its end.
 	Inline bool `json:"inline,omitempty"`
 }

@@ -1,5 +1,5 @@
-// Package catalog keeps the center's picture of the owners: their definitions,
-// which outlive their workers, and the workers that are alive.
+// Package catalog tracks the services that the center knows: their definitions,
+// which are kept while no worker runs, and their live workers.
 package catalog
 
 import (
@@ -36,7 +36,7 @@ type Service struct {
 	Workers []wire.Heartbeat
 }
 
-// Snapshot is the picture at one moment. It is never changed.
+// Snapshot is the catalog at one moment. It is immutable.
 type Snapshot struct {
 	// Redis is false where the heartbeats could not be read.
 	Redis    bool
@@ -103,7 +103,7 @@ func (c *Catalog) refresh(ctx context.Context) error {
 	}
 	next := &Snapshot{began: time.Now(), Services: map[string]Service{}}
 
-	// Each server has its own time, so that one that hangs does not hide the other.
+	// Each server has its own timeout, so that one that hangs does not hide the other.
 	redisCtx, cancelRedis := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 	defer cancelRedis()
 	heartbeats, redisErr := c.bus.Heartbeats(redisCtx)
@@ -142,7 +142,7 @@ func (c *Catalog) save(ctx context.Context, live map[string]Service, stored []st
 	return nil
 }
 
-// liveServices unites each service's workers. In a rolling deploy, the newest
+// liveServices merges each service's workers. In a rolling deploy, the newest
 // worker's version of a definition wins.
 func liveServices(heartbeats []wire.Heartbeat) map[string]Service {
 	slices.SortFunc(heartbeats, func(a, b wire.Heartbeat) int {
@@ -156,15 +156,15 @@ func liveServices(heartbeats []wire.Heartbeat) map[string]Service {
 		workers[heartbeat.Service] = append(workers[heartbeat.Service], heartbeat)
 	}
 	services := make(map[string]Service, len(workers))
-	for name, team := range workers {
+	for name, members := range workers {
 		newest := map[string]wire.Definition{}
-		for _, worker := range team {
+		for _, worker := range members {
 			for _, definition := range worker.Definitions {
 				newest[definition.Name] = definition
 			}
 		}
 		byName := func(a, b wire.Definition) int { return strings.Compare(a.Name, b.Name) }
-		services[name] = Service{Name: name, Workers: team, Definitions: slices.SortedFunc(maps.Values(newest), byName)}
+		services[name] = Service{Name: name, Workers: members, Definitions: slices.SortedFunc(maps.Values(newest), byName)}
 	}
 	return services
 }

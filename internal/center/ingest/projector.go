@@ -1,4 +1,5 @@
-// Package ingest turns the owners' events into the center's tables.
+// Package ingest reads the owners' events from Redis and stores (projects) them in
+// the center's tables.
 package ingest
 
 import (
@@ -19,7 +20,7 @@ import (
 const (
 	entriesPerPass = 128
 	// Events pile up for this long, so that a busy stream costs few transactions.
-	gather = 10 * time.Millisecond
+	batchDelay = 10 * time.Millisecond
 	// A pass that has begun gets this long, also during a shutdown, so that its
 	// entries need not wait to be reclaimed.
 	passTimeout = 30 * time.Second
@@ -40,7 +41,7 @@ type Config struct {
 	Metrics    prometheus.Registerer
 }
 
-// Projector is one replica's share of the event stream.
+// Projector is one replica's consumer of the event stream.
 type Projector struct {
 	Config
 
@@ -66,9 +67,9 @@ func New(config Config) *Projector {
 // Run projects the stream until ctx ends.
 func (p *Projector) Run(ctx context.Context) {
 	reader := p.Bus.Events().Reader()
-	// Through an outage the same entries are held, and no more are taken.
+	// During an outage the same entries are retried, and no more are read.
 	var held []bus.EventEntry
-	loop.Loop{Name: "the projector", Logger: p.Logger, Gather: gather}.Run(ctx, func(ctx context.Context) (err error) {
+	loop.Loop{Name: "the projector", Logger: p.Logger, Gather: batchDelay}.Run(ctx, func(ctx context.Context) (err error) {
 		if len(held) == 0 {
 			if held, err = reader.Read(ctx, entriesPerPass); err != nil || len(held) == 0 {
 				return err
@@ -84,8 +85,9 @@ func (p *Projector) Run(ctx context.Context) {
 	})
 }
 
-// consume stores, announces, acknowledges and removes, in that order: whatever
-// step a crash cuts off, the entries come back and all are done again.
+// consume stores the events, announces them, acknowledges them and removes their
+// entries, in that order. After a crash at any step, the entries are delivered
+// again and every step is repeated.
 func (p *Projector) consume(ctx context.Context, entries []bus.EventEntry) error {
 	var events []*incoming
 	acks := map[string][]string{}
@@ -104,7 +106,7 @@ func (p *Projector) consume(ctx context.Context, entries []bus.EventEntry) error
 		if event.fault == nil {
 			continue
 		}
-		if err := p.Store.SetAside(ctx, event.service, event.raw.Key, event.raw.Payload, event.fault, p.RetryDelay); err != nil {
+		if err := p.Store.SaveFailed(ctx, event.service, event.raw.Key, event.raw.Payload, event.fault, p.RetryDelay); err != nil {
 			return err
 		}
 		p.Logger.WarnContext(ctx, "an event could not be projected, and will be tried again",
@@ -141,15 +143,15 @@ func (p *Projector) project(ctx context.Context, events []*incoming) error {
 	return nil
 }
 
-// store halves a batch that Postgres refuses until the bad events stand alone.
+// store bisects a batch that Postgres refuses, to find the bad events.
 func (p *Projector) store(ctx context.Context, events []*incoming) ([]store.Change, error) {
-	sound := make([]*wire.Event, 0, len(events))
+	valid := make([]*wire.Event, 0, len(events))
 	for _, event := range events {
 		if event.fault == nil {
-			sound = append(sound, &event.Event)
+			valid = append(valid, &event.Event)
 		}
 	}
-	changes, err := p.Store.Project(ctx, sound)
+	changes, err := p.Store.Project(ctx, valid)
 	switch {
 	case !store.IsBadData(err):
 		return changes, err

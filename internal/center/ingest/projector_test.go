@@ -106,7 +106,7 @@ func TestAnyOrderOnAnyReplica(t *testing.T) {
 		must(0, p.Store.Launch(ctx, store.Launch{
 			Task: story[0].Task, Command: wire.Command{ID: id, TaskID: id, Command: tasks.CommandLaunch, By: ana}, MaxUnfinished: taskCount,
 		}))
-		must(p.Store.Ask(ctx, pause))
+		must(p.Store.AddCommand(ctx, pause))
 		events = append(append(events, story...), &wire.Event{TaskID: id, Answers: story[2].Answers})
 		ids, asked = append(ids, id), append(asked, pause)
 	}
@@ -121,13 +121,13 @@ func TestAnyOrderOnAnyReplica(t *testing.T) {
 				if err := p.consume(ctx, []bus.EventEntry{{ID: "1-1", Service: "budget", Events: batch}}); err != nil {
 					return err
 				}
-				must(0, p.Store.FoldTallies(ctx))
+				must(0, p.Store.CompactCounts(ctx))
 				must(p.Store.ClaimDue(ctx, taskCount, 0, 0))
 				deliveries := make([]store.Delivery, len(asked))
 				for i, command := range slices.Backward(asked) {
 					deliveries[i] = store.Delivery{TaskID: command.TaskID, CommandID: command.ID, EntryID: "1-1"}
 				}
-				must(0, p.Store.Delivered(ctx, deliveries))
+				must(0, p.Store.RecordDeliveries(ctx, deliveries))
 			}
 			return nil
 		})
@@ -139,7 +139,7 @@ func TestAnyOrderOnAnyReplica(t *testing.T) {
 	for _, id := range ids {
 		task := must(p.Store.Task(ctx, id))
 		var lines []string
-		for _, line := range must(p.Store.Logs(ctx, id, store.Place{}, 100)) {
+		for _, line := range must(p.Store.Logs(ctx, id, store.DetailCursor{}, 100)) {
 			lines = append(lines, line.Body.Message.String())
 		}
 		rejected, commands := must(p.Store.Errors(ctx, id)), must(p.Store.Commands(ctx, id, nil, 100))

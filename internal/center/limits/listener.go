@@ -1,5 +1,5 @@
-// Package limits guards the center against its clients: connections that stall,
-// break off or outstay a shutdown, and users who ask for too much at once.
+// Package limits protects the center from connections that stall or delay a
+// shutdown, and from users who send too many requests.
 package limits
 
 import (
@@ -22,15 +22,15 @@ const (
 type Listener struct {
 	net.Listener
 
-	patience time.Duration
-	mutex    sync.Mutex
-	open     map[*Conn]struct{}
+	writeTimeout time.Duration
+	mutex        sync.Mutex
+	open         map[*Conn]struct{}
 }
 
 // Listen wraps a listener. A write on one of its connections fails when the
-// client has taken nothing for as long as patience.
-func Listen(listener net.Listener, patience time.Duration) *Listener {
-	return &Listener{Listener: listener, patience: patience, open: map[*Conn]struct{}{}}
+// client has read nothing for writeTimeout.
+func Listen(listener net.Listener, writeTimeout time.Duration) *Listener {
+	return &Listener{Listener: listener, writeTimeout: writeTimeout, open: map[*Conn]struct{}{}}
 }
 
 // Accept returns a *Conn.
@@ -93,7 +93,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 }
 
 func (c *Conn) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.listener.patience)); err != nil {
+	if err := c.SetWriteDeadline(time.Now().Add(c.listener.writeTimeout)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Write(p)

@@ -199,12 +199,12 @@ func (h *Hub) deliver(ctx context.Context) error {
 // session's key.
 func (h *Hub) Watch(id string) (loop.Signal, func()) {
 	signal := loop.NewSignal()
-	return signal, enrol(h, h.waiters, id, signal)
+	return signal, register(h, h.waiters, id, signal)
 }
 
 // Open returns a stream of a scope's tasks, and the call that closes it.
 func (h *Hub) Open(scope store.Scope) (*Stream, func()) {
 	stream := &Stream{Ready: loop.NewSignal()}
 	stream.reset()
-	return stream, enrol(h, h.streams, scope.Key(), stream)
+	return stream, register(h, h.streams, scope.Key(), stream)
 }

@@ -17,8 +17,8 @@ func (r registry[T]) all() iter.Seq[T] {
 	}
 }
 
-// enrol adds a watcher, and returns the call that removes it.
-func enrol[T comparable](h *Hub, r registry[T], key string, watcher T) func() {
+// register adds a watcher, and returns the call that removes it.
+func register[T comparable](h *Hub, r registry[T], key string, watcher T) func() {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if r[key] == nil {

@@ -1,6 +1,6 @@
-// Package resync brings the center and the owners to agree after a database of
-// either side was restored from a backup, or an event was discarded. The owner's
-// word counts.
+// Package resync makes the center agree with the owners after either side's database
+// was restored from a backup, or an event was discarded. The owner's database is
+// the source of truth.
 package resync
 
 import (
@@ -21,11 +21,11 @@ import (
 
 const (
 	pageSize = 200
-	// Longer than a worker gives an order.
+	// Longer than a worker's timeout for a control message.
 	replyWait = 30 * time.Second
 	tries     = 3
-	// Restating pauses while this many entries wait for the center.
-	mostLag = 50
+	// Resending pauses while this many entries wait for the center.
+	maxLag = 50
 )
 
 var lostInRestore = tasks.Text{
@@ -71,7 +71,7 @@ func (r Resync) Services(ctx context.Context) (live map[string]bool, err error) 
 // Service resyncs one service. It is safe to repeat, and to run under load.
 func (r Resync) Service(ctx context.Context, service string) (report Report, err error) {
 	for after := uuid.Nil.String(); ; {
-		page, err := r.Store.HeardAfter(ctx, service, after, pageSize)
+		page, err := r.Store.LastEvents(ctx, service, after, pageSize)
 		if err != nil {
 			return report, err
 		}
@@ -96,12 +96,12 @@ func (r Resync) Service(ctx context.Context, service string) (report Report, err
 	}
 }
 
-// compare has the owner number its next events above the center's, and writes off
-// the tasks that it does not have. It returns their ids.
-func (r Resync) compare(ctx context.Context, service string, page []store.Heard, report *Report) ([]string, error) {
+// compare makes the owner number its next events above the center's, and closes
+// the tasks that the owner no longer has. It returns their ids.
+func (r Resync) compare(ctx context.Context, service string, page []store.LastEvent, report *Report) ([]string, error) {
 	known := make(map[string]int64, len(page))
-	for _, heard := range page {
-		known[heard.TaskID] = heard.Seq
+	for _, last := range page {
+		known[last.TaskID] = last.Seq
 	}
 	reply, err := r.ask(ctx, service, wire.Resync{Known: known})
 	if err != nil {
@@ -119,13 +119,13 @@ func (r Resync) compare(ctx context.Context, service string, page []store.Heard,
 		} else {
 			report.Failed++
 		}
-		events = append(events, writeOff(task.Task, known[task.ID]))
+		events = append(events, lostTaskEvent(task.Task, known[task.ID]))
 	}
 	return reply.Unknown, r.publish(ctx, service, events)
 }
 
-// writeOff is the event that a task's owner can no longer send.
-func writeOff(task tasks.Task, seq int64) *wire.Event {
+// lostTaskEvent is the event that a task's owner can no longer send.
+func lostTaskEvent(task tasks.Task, seq int64) *wire.Event {
 	now := time.Now().UTC()
 	line := wire.LogLine{At: now, Level: "warn", Message: lostInRestore}
 	if !task.Status.Ended() {
@@ -171,7 +171,7 @@ func (r Resync) ask(ctx context.Context, service string, step wire.Resync) (repl
 
 func (r Resync) letCenterCatchUp(ctx context.Context) error {
 	for deadline := time.Now().Add(replyWait); time.Now().Before(deadline); loop.Rest(ctx, 100*time.Millisecond, nil) {
-		if lag, err := r.Bus.Events().Lag(ctx); err != nil || lag < mostLag {
+		if lag, err := r.Bus.Events().Lag(ctx); err != nil || lag < maxLag {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // maxUnanswered bounds a task's unanswered commands, which travel together.
 const maxUnanswered = 20
 
-// ErrTooManyCommands says that a task has its fill of unanswered commands.
+// ErrTooManyCommands says that a task has the maximum number of unanswered commands.
 var ErrTooManyCommands = errors.New("the task has too many unanswered commands")
 
 // Command is a request about a task, and what came of it.
@@ -32,7 +32,7 @@ type Command struct {
 const commandColumns = `c.id::text, c.command, c.by_id, c.by_name, c.requested_at, c.answered_at, c.refusal, c.inline`
 
 func insertCommand(ctx context.Context, tx pgx.Tx, service string, command wire.Command) error {
-	request, err := document(command)
+	request, err := toJSON(command)
 	if err != nil {
 		return err
 	}
@@ -42,9 +42,9 @@ func insertCommand(ctx context.Context, tx pgx.Tx, service string, command wire.
 	return err
 }
 
-// Ask stores a command for the owner, and returns its id. Where the same user
+// AddCommand stores a command for the owner, and returns its id. Where the same user
 // has just asked the same and has no answer yet, it returns that command's id.
-func (s *Store) Ask(ctx context.Context, command wire.Command) (id string, err error) {
+func (s *Store) AddCommand(ctx context.Context, command wire.Command) (id string, err error) {
 	id = command.ID
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		service, err := one(ctx, tx, pgx.RowTo[string], `SELECT service FROM center.tasks WHERE id = $1 FOR UPDATE`, command.TaskID)
@@ -71,8 +71,8 @@ func (s *Store) Ask(ctx context.Context, command wire.Command) (id string, err e
 	return id, err
 }
 
-// Refuse records a command that the center turned down by itself.
-func (s *Store) Refuse(ctx context.Context, command wire.Command, refusal *tasks.Refusal) error {
+// AddRefusedCommand records a command that the center turned down by itself.
+func (s *Store) AddRefusedCommand(ctx context.Context, command wire.Command, refusal *tasks.Refusal) error {
 	_, err := s.Project(ctx, []*wire.Event{{TaskID: command.TaskID, At: command.RequestedAt, Answers: []wire.Answer{{
 		CommandID: command.ID, Command: command.Command, ByID: command.By.ID, ByName: command.By.Name,
 		RequestedAt: command.RequestedAt, Refusal: refusal,
@@ -93,7 +93,7 @@ func (s *Store) Outcome(ctx context.Context, taskID, commandID string) (*Task, C
 }
 
 // Commands returns up to limit of a task's commands, oldest first.
-func (s *Store) Commands(ctx context.Context, taskID string, after *Mark, limit int) ([]Command, error) {
+func (s *Store) Commands(ctx context.Context, taskID string, after *Cursor, limit int) ([]Command, error) {
 	where := &conditions{}
 	where.add(`task_id = %s`, taskID)
 	if after != nil {

@@ -9,15 +9,15 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
-// Due is an unanswered command whose turn has come.
+// Due is an unanswered command that is due to be published.
 type Due struct {
 	TaskID, Service string
 	// EntryID is the stream entry that last carried it, if any did.
 	EntryID string
 }
 
-// ClaimDue takes up to limit commands, and puts off their next turn by a delay
-// that doubles from first to most.
+// ClaimDue takes up to limit commands, and schedules their next publication after a
+// delay that doubles from first up to most.
 func (s *Store) ClaimDue(ctx context.Context, limit int, first, most time.Duration) ([]Due, error) {
 	return collect(ctx, s.pool, pgx.RowToStructByPos[Due], `UPDATE center.commands c
 		SET attempts = attempts + 1, due_at = now() + least($2::interval * power(2, least(attempts, 16)), $3::interval)
@@ -34,8 +34,8 @@ func (s *Store) Unanswered(ctx context.Context, taskIDs []string) ([]wire.Comman
 // Delivery says which stream entry carries a command.
 type Delivery struct{ TaskID, CommandID, EntryID string }
 
-// Delivered records deliveries. It passes over a command that is being answered.
-func (s *Store) Delivered(ctx context.Context, deliveries []Delivery) error {
+// RecordDeliveries stores the entry of each command. It skips a command that is being answered.
+func (s *Store) RecordDeliveries(ctx context.Context, deliveries []Delivery) error {
 	var taskIDs, ids, entryIDs []string
 	for _, d := range deliveries {
 		taskIDs, ids, entryIDs = append(taskIDs, d.TaskID), append(ids, d.CommandID), append(entryIDs, d.EntryID)
@@ -47,8 +47,7 @@ func (s *Store) Delivered(ctx context.Context, deliveries []Delivery) error {
 	return err
 }
 
-// MakeDue brings forward the turn of a service's unanswered commands, or with no
-// service of all.
+// MakeDue makes a service's unanswered commands due now. An empty service means all.
 func (s *Store) MakeDue(ctx context.Context, service string) error {
 	_, err := s.pool.Exec(ctx, `UPDATE center.commands SET due_at = now(), attempts = 0
 		WHERE ctid = ANY(ARRAY(SELECT ctid FROM center.commands

@@ -16,34 +16,35 @@ const (
 	kindError = "error"
 )
 
-// Place orders a task's details of one kind: by rank, event and place in the
-// event. The zero Place comes before them all.
-type Place [3]int64
+// DetailCursor is a position among a task's details of one kind: the row number of
+// an error, the event's number, and the index within the event. The zero value
+// comes before them all.
+type DetailCursor [3]int64
 
 // Detail is a log line, a batch or a rejected row.
 type Detail[T any] struct {
-	Place Place
-	Body  T
+	Cursor DetailCursor
+	Body   T
 }
 
 // Logs returns up to limit lines of a task's log.
-func (s *Store) Logs(ctx context.Context, taskID string, after Place, limit int) ([]Detail[wire.LogLine], error) {
+func (s *Store) Logs(ctx context.Context, taskID string, after DetailCursor, limit int) ([]Detail[wire.LogLine], error) {
 	return details[wire.LogLine](ctx, s, taskID, kindLog, after, limit)
 }
 
 // Batches returns up to limit of a task's batches that still count.
-func (s *Store) Batches(ctx context.Context, taskID string, after Place, limit int) ([]Detail[wire.Batch], error) {
+func (s *Store) Batches(ctx context.Context, taskID string, after DetailCursor, limit int) ([]Detail[wire.Batch], error) {
 	return details[wire.Batch](ctx, s, taskID, kindBatch, after, limit)
 }
 
 // Errors returns all the listed rejected rows that still count, by row.
 func (s *Store) Errors(ctx context.Context, taskID string) ([]Detail[tasks.RowError], error) {
-	return details[tasks.RowError](ctx, s, taskID, kindError, Place{}, wire.MaxListedErrors)
+	return details[tasks.RowError](ctx, s, taskID, kindError, DetailCursor{}, wire.MaxListedErrors)
 }
 
-func details[T any](ctx context.Context, s *Store, taskID, kind string, after Place, limit int) ([]Detail[T], error) {
+func details[T any](ctx context.Context, s *Store, taskID, kind string, after DetailCursor, limit int) ([]Detail[T], error) {
 	scan := func(row pgx.CollectableRow) (d Detail[T], err error) {
-		err = row.Scan(&d.Place[0], &d.Place[1], &d.Place[2], &d.Body)
+		err = row.Scan(&d.Cursor[0], &d.Cursor[1], &d.Cursor[2], &d.Body)
 		return d, err
 	}
 	return collect(ctx, s.pool, scan, `SELECT rank, seq, place, body FROM center.details
@@ -72,7 +73,7 @@ func (d *detailRows) addEvent(event *wire.Event) {
 }
 
 func (d *detailRows) add(event *wire.Event, kind string, rank int64, place int, body any) {
-	encoded, err := document(body)
+	encoded, err := toJSON(body)
 	if err != nil {
 		d.err = err
 	}

@@ -19,8 +19,8 @@ type FailedEvent struct {
 
 const failedColumns = `id::text, service, key, error, attempts, created_at, length(payload)`
 
-// SetAside keeps an event that has failed once, to be tried again after a delay.
-func (s *Store) SetAside(ctx context.Context, service, key string, payload []byte, cause error, delay time.Duration) error {
+// SaveFailed keeps an event that has failed once, to be tried again after a delay.
+func (s *Store) SaveFailed(ctx context.Context, service, key string, payload []byte, cause error, delay time.Duration) error {
 	_, err := s.pool.Exec(ctx, `INSERT INTO center.failed_events (id, service, key, error, payload, retry_at)
 		VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), now() + $6::interval) ON CONFLICT DO NOTHING`,
 		KeyOf(service, key, string(payload)), storable(service), storable(key), storable(cause.Error()), payload, delay)
@@ -71,7 +71,7 @@ func (s *Store) DeadLetter(ctx context.Context, id string) (FailedEvent, error) 
 
 // DeadLetters returns up to limit dead letters, newest first, each with only the
 // first 2 kB of its payload. No service means all.
-func (s *Store) DeadLetters(ctx context.Context, service string, before *Mark, limit int) ([]FailedEvent, error) {
+func (s *Store) DeadLetters(ctx context.Context, service string, before *Cursor, limit int) ([]FailedEvent, error) {
 	where := &conditions{}
 	where.add(`retry_at IS NULL AND %s IN ('', service)`, storable(service))
 	if before != nil {

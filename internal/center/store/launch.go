@@ -18,8 +18,8 @@ var (
 	ErrUploadGone   = errors.New("the upload has been discarded")
 )
 
-// A user's launches take turns only this near the cap. It is more than can be
-// in flight at once.
+// A user's launches are serialized only when they are this close to the limit.
+// It is more than can be in flight at once.
 const nearCap = 500
 
 // Launch is a new task, as it shows until its owner answers.
@@ -80,9 +80,9 @@ func checkUnfinished(ctx context.Context, tx pgx.Tx, actor tasks.Actor, most int
 	return err
 }
 
-// Keyed returns the task that holds an idempotency key, and the key of the
+// ByIdempotencyKey returns the task that holds an idempotency key, and the key of the
 // request that launched it. A key past its lifetime is freed instead.
-func (s *Store) Keyed(ctx context.Context, key Key, lifetime time.Duration) (task *Task, request Key, err error) {
+func (s *Store) ByIdempotencyKey(ctx context.Context, key Key, lifetime time.Duration) (task *Task, request Key, err error) {
 	task, err = scanTask(s.pool.QueryRow(ctx,
 		`SELECT `+taskColumns+`, request_key::text FROM center.tasks t WHERE idempotency_key = $1`, key), &request)
 	if err != nil {

@@ -31,8 +31,8 @@ func (s Scope) Lists(task *Task) bool {
 	return task.Listing == Listed || (s.Tenant && task.Listing == Dismissed)
 }
 
-// Mark is a place in a list that is ordered by time.
-type Mark struct {
+// Cursor is a position in a list that is ordered by time.
+type Cursor struct {
 	At time.Time `json:"t"`
 	ID string    `json:"i"`
 }
@@ -46,7 +46,7 @@ type Filter struct {
 	Words    string
 	From, To time.Time
 	// Before is the last task of the previous page.
-	Before *Mark
+	Before *Cursor
 }
 
 // conditions builds a WHERE clause and its arguments.

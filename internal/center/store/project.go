@@ -25,8 +25,8 @@ func ChangeOf(task *tasks.Task) Change {
 }
 
 // Project stores events, which may come in any order and any number of times.
-// It names every task that they speak of, changed or not: an event may be back
-// because whoever stored it died before telling anyone.
+// It returns every task that they mention, changed or not, because an event may be
+// redelivered after a replica stored it and died before announcing it.
 func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, error) {
 	var changes []Change
 	var stateful []*wire.Event
@@ -45,7 +45,7 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 			return nil, err
 		}
 		queueRelatives(batch, stateful, &changes)
-		if err := s.finish(ctx, batch, stateful); err != nil {
+		if err := s.send(ctx, batch, stateful); err != nil {
 			return nil, err
 		}
 	}
@@ -54,16 +54,16 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 	if len(bare) > 0 {
 		batch := &pgx.Batch{}
 		queueLocks(batch, bare, &changes)
-		if err := s.finish(ctx, batch, bare); err != nil {
+		if err := s.send(ctx, batch, bare); err != nil {
 			return nil, err
 		}
 	}
 	return changes, nil
 }
 
-// finish adds what hangs on the tasks that batch has locked, and sends it all as
-// one transaction in one round trip.
-func (s *Store) finish(ctx context.Context, batch *pgx.Batch, events []*wire.Event) error {
+// send adds the events' details and answers to a batch that has locked their
+// tasks, and runs it as one transaction in one round trip.
+func (s *Store) send(ctx context.Context, batch *pgx.Batch, events []*wire.Event) error {
 	if err := queueDetails(batch, events); err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func queueAnswers(batch *pgx.Batch, events []*wire.Event) error {
 				continue
 			}
 			seen[key] = true
-			refusal, err := document(answer.Refusal)
+			refusal, err := toJSON(answer.Refusal)
 			if err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ func (s *Store) Services(ctx context.Context) ([]Service, error) {
 
 // SaveService replaces a service's catalog.
 func (s *Store) SaveService(ctx context.Context, name string, definitions []wire.Definition) error {
-	encoded, err := document(definitions)
+	encoded, err := toJSON(definitions)
 	if err != nil {
 		return err
 	}

@@ -108,9 +108,9 @@ func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// document encodes a value for a json column. A json.RawMessage inside it may
+// toJSON encodes a value for a json column. A json.RawMessage inside it may
 // hold bytes that are not UTF-8.
-func document(value any) (string, error) {
+func toJSON(value any) (string, error) {
 	encoded, err := json.Marshal(value)
 	return storable(string(encoded)), err
 }
@@ -148,7 +148,7 @@ func one[T any](ctx context.Context, db querier, scan pgx.RowToFunc[T], sql stri
 	return found[0], nil
 }
 
-// lockUser makes a user's transactions take turns, so that a cap holds exactly.
+// lockUser serializes a user's transactions, so that a limit is exact.
 func lockUser(ctx context.Context, tx pgx.Tx, user Key) error {
 	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, "center.user:"+user)
 	return err

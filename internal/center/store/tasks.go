@@ -35,20 +35,20 @@ const (
 	Withdrawn Listing = "withdrawn"
 )
 
-// Task is an owner's latest word on a task, and what the center adds to it.
+// Task is the state that the owner last reported, and the center's own fields.
 type Task struct {
 	tasks.Task
 
 	// Version grows with each change, the center's own too.
 	Version int64
 	Listing Listing
-	// Asked is the newest command, short of the launch, that has no answer.
+	// Asked is the newest unanswered command, other than the launch.
 	Asked tasks.Command
 	// Family is set for an ended import that has a link or a follower.
 	Family followup.Family
 }
 
-// Pending is the command that has been asked for and not yet obeyed.
+// Pending is the command that was requested and is not yet applied.
 func (t *Task) Pending() tasks.Command {
 	if t.Asked != "" && !t.Final() {
 		return t.Asked
@@ -116,7 +116,7 @@ func (s *Store) queryTasks(ctx context.Context, sql string, args ...any) ([]*Tas
 // Dismiss takes a task off its user's list, and reports false where it has not
 // ended or is about to be retried. A record, unless nil, is added to its log.
 func (s *Store) Dismiss(ctx context.Context, id string, record *wire.LogLine) (dismissed bool, err error) {
-	line, err := document(record)
+	line, err := toJSON(record)
 	if err != nil {
 		return false, err
 	}
@@ -175,7 +175,7 @@ func (s *Store) rowOf(task *tasks.Task) (row taskRow, err error) {
 		}
 	}
 	row.search = searchable(strings.Join(words, "\n"))
-	row.state, err = document(task)
+	row.state, err = toJSON(task)
 	return row, err
 }
 

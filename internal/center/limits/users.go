@@ -13,21 +13,21 @@ import (
 // A user may spend this many seconds' worth of requests at once.
 const burstSeconds = 10
 
-// Rates caps each user's requests per second.
-type Rates struct {
+// RateLimiter caps each user's requests per second.
+type RateLimiter struct {
 	perSecond int
 	mutex     sync.Mutex
 	buckets   map[string]*rate.Limiter
 	sweptAt   time.Time
 }
 
-// NewRates returns Rates that allow perSecond requests.
-func NewRates(perSecond int) *Rates {
-	return &Rates{perSecond: perSecond, buckets: map[string]*rate.Limiter{}}
+// NewRateLimiter returns a RateLimiter that allows perSecond requests.
+func NewRateLimiter(perSecond int) *RateLimiter {
+	return &RateLimiter{perSecond: perSecond, buckets: map[string]*rate.Limiter{}}
 }
 
 // Allow spends one request of a user's, if there is one to spend.
-func (r *Rates) Allow(user string) bool {
+func (r *RateLimiter) Allow(user string) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if time.Since(r.sweptAt) > time.Minute {
@@ -41,21 +41,23 @@ func (r *Rates) Allow(user string) bool {
 	return r.buckets[user].Allow()
 }
 
-// Slots caps how many of something each user holds at once.
-type Slots struct {
-	most  int
+// ConcurrencyLimiter caps how many of something each user holds at once.
+type ConcurrencyLimiter struct {
+	limit int
 	mutex sync.Mutex
 	held  map[string]int
 }
 
-// NewSlots returns Slots that give a user up to most.
-func NewSlots(most int) *Slots { return &Slots{most: most, held: map[string]int{}} }
+// NewConcurrencyLimiter returns a limiter that gives each user up to limit slots.
+func NewConcurrencyLimiter(limit int) *ConcurrencyLimiter {
+	return &ConcurrencyLimiter{limit: limit, held: map[string]int{}}
+}
 
 // Take returns the call that gives the slot back, or false where none is free.
-func (s *Slots) Take(user string) (release func(), ok bool) {
+func (s *ConcurrencyLimiter) Take(user string) (release func(), ok bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.held[user] >= s.most {
+	if s.held[user] >= s.limit {
 		return nil, false
 	}
 	s.held[user]++
@@ -68,22 +70,22 @@ func (s *Slots) Take(user string) (release func(), ok bool) {
 	}), true
 }
 
-// Turns shares out a few places for heavy work. A user holds one at a time, so
-// a long queue of theirs holds up no one else.
-type Turns struct {
+// FairSemaphore limits heavy work overall, and to one job per user, so that one
+// user's long queue does not block the others.
+type FairSemaphore struct {
 	places *semaphore.Weighted
 	mutex  sync.Mutex
-	// over has, for each user who has a turn, what is closed at its end.
-	over map[string]chan struct{}
+	// done has a channel for each user who has a turn, which is closed when it ends.
+	done map[string]chan struct{}
 }
 
-// NewTurns returns Turns for a number of places.
-func NewTurns(places int64) *Turns {
-	return &Turns{places: semaphore.NewWeighted(places), over: map[string]chan struct{}{}}
+// NewFairSemaphore returns a FairSemaphore for that many jobs at once.
+func NewFairSemaphore(places int64) *FairSemaphore {
+	return &FairSemaphore{places: semaphore.NewWeighted(places), done: map[string]chan struct{}{}}
 }
 
 // Wait returns, once it is the user's turn, the call that ends it.
-func (t *Turns) Wait(ctx context.Context, user string) (release func(), err error) {
+func (t *FairSemaphore) Wait(ctx context.Context, user string) (release func(), err error) {
 	for earlier := t.claim(user); earlier != nil; earlier = t.claim(user) {
 		select {
 		case <-earlier:
@@ -102,19 +104,19 @@ func (t *Turns) Wait(ctx context.Context, user string) (release func(), err erro
 }
 
 // claim gives the user a turn, or returns the end of the one that they have.
-func (t *Turns) claim(user string) <-chan struct{} {
+func (t *FairSemaphore) claim(user string) <-chan struct{} {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	earlier := t.over[user]
+	earlier := t.done[user]
 	if earlier == nil {
-		t.over[user] = make(chan struct{})
+		t.done[user] = make(chan struct{})
 	}
 	return earlier
 }
 
-func (t *Turns) end(user string) {
+func (t *FairSemaphore) end(user string) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	close(t.over[user])
-	delete(t.over, user)
+	close(t.done[user])
+	delete(t.done, user)
 }

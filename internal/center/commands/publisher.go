@@ -22,49 +22,49 @@ const (
 	lookEvery        = 500 * time.Millisecond
 )
 
-// Courier is safe to run on every replica at once.
-type Courier struct {
+// Publisher is safe to run on every replica at once.
+type Publisher struct {
 	store *store.Store
 	bus   *bus.Bus
 	wake  loop.Signal
 }
 
-// New returns a Courier that is not yet running.
-func New(store *store.Store, b *bus.Bus) *Courier {
-	return &Courier{store: store, bus: b, wake: loop.NewSignal()}
+// NewPublisher returns a Publisher that is not yet running.
+func NewPublisher(store *store.Store, b *bus.Bus) *Publisher {
+	return &Publisher{store: store, bus: b, wake: loop.NewSignal()}
 }
 
-// Wake has a command that was just stored published at once.
-func (c *Courier) Wake() { c.wake.Raise() }
+// Wake publishes a command that was just stored, without waiting for the timer.
+func (p *Publisher) Wake() { p.wake.Raise() }
 
 // Run publishes until ctx ends.
-func (c *Courier) Run(ctx context.Context, logger *slog.Logger) {
-	loop.Loop{Name: "publishing commands", Logger: logger, Every: lookEvery, Wake: c.wake}.Run(ctx, func(ctx context.Context) error {
-		_, err := c.deliverDue(ctx)
+func (p *Publisher) Run(ctx context.Context, logger *slog.Logger) {
+	loop.Loop{Name: "publishing commands", Logger: logger, Every: lookEvery, Wake: p.wake}.Run(ctx, func(ctx context.Context) error {
+		_, err := p.deliverDue(ctx)
 		return err
 	})
 }
 
 // Flush publishes those of a service's unanswered commands that are not in its
 // stream, and counts them. No service means all.
-func (c *Courier) Flush(ctx context.Context, service string) (int, error) {
-	if err := c.store.MakeDue(ctx, service); err != nil {
+func (p *Publisher) Flush(ctx context.Context, service string) (int, error) {
+	if err := p.store.MakeDue(ctx, service); err != nil {
 		return 0, err
 	}
-	return c.deliverDue(ctx)
+	return p.deliverDue(ctx)
 }
 
-func (c *Courier) deliverDue(ctx context.Context) (published int, err error) {
+func (p *Publisher) deliverDue(ctx context.Context) (published int, err error) {
 	for {
-		due, err := c.store.ClaimDue(ctx, commandsPerClaim, firstDelay, longestDelay)
+		due, err := p.store.ClaimDue(ctx, commandsPerClaim, firstDelay, longestDelay)
 		if err != nil || len(due) == 0 {
 			return published, err
 		}
-		services, err := c.notInStream(ctx, due)
+		services, err := p.notInStream(ctx, due)
 		if err != nil {
 			return published, err
 		}
-		count, err := c.publish(ctx, services)
+		count, err := p.publish(ctx, services)
 		published += count
 		if err != nil || len(due) < commandsPerClaim {
 			return published, err
@@ -72,9 +72,10 @@ func (c *Courier) deliverDue(ctx context.Context) (published int, err error) {
 	}
 }
 
-// notInStream gives the service of each task that has a command to publish. One
-// whose entry still waits is left out, so an owner that is down meets no flood.
-func (c *Courier) notInStream(ctx context.Context, due []store.Due) (map[string]string, error) {
+// notInStream maps each task that has a command to publish to its service. It skips
+// commands that are still in the stream, so duplicates do not pile up while an
+// owner is down.
+func (p *Publisher) notInStream(ctx context.Context, due []store.Due) (map[string]string, error) {
 	entries := map[string][]string{}
 	for _, command := range due {
 		if command.EntryID != "" {
@@ -84,7 +85,7 @@ func (c *Courier) notInStream(ctx context.Context, due []store.Due) (map[string]
 	waiting := map[string]map[string]bool{}
 	for service, entryIDs := range entries {
 		var err error
-		if waiting[service], err = c.bus.Orders(service).Waiting(ctx, entryIDs); err != nil {
+		if waiting[service], err = p.bus.Orders(service).Waiting(ctx, entryIDs); err != nil {
 			return nil, err
 		}
 	}
@@ -97,12 +98,12 @@ func (c *Courier) notInStream(ctx context.Context, due []store.Due) (map[string]
 	return services, nil
 }
 
-// publish sends one order for each task, in the order in which they were asked.
-func (c *Courier) publish(ctx context.Context, services map[string]string) (int, error) {
+// publish sends one message for each task, with its unanswered commands in order.
+func (p *Publisher) publish(ctx context.Context, services map[string]string) (int, error) {
 	if len(services) == 0 {
 		return 0, nil
 	}
-	commands, err := c.store.Unanswered(ctx, slices.Collect(maps.Keys(services)))
+	commands, err := p.store.Unanswered(ctx, slices.Collect(maps.Keys(services)))
 	if err != nil {
 		return 0, err
 	}
@@ -116,7 +117,7 @@ func (c *Courier) publish(ctx context.Context, services map[string]string) (int,
 	}
 	deliveries := make([]store.Delivery, 0, len(commands))
 	for _, taskID := range taskIDs {
-		entryID, err := c.bus.Orders(services[taskID]).Publish(ctx, wire.Order{Commands: byTask[taskID]})
+		entryID, err := p.bus.Orders(services[taskID]).Publish(ctx, wire.Order{Commands: byTask[taskID]})
 		if err != nil {
 			return len(deliveries), err
 		}
@@ -124,5 +125,5 @@ func (c *Courier) publish(ctx context.Context, services map[string]string) (int,
 			deliveries = append(deliveries, store.Delivery{TaskID: taskID, CommandID: command.ID, EntryID: entryID})
 		}
 	}
-	return len(deliveries), c.store.Delivered(ctx, deliveries)
+	return len(deliveries), p.store.RecordDeliveries(ctx, deliveries)
 }

@@ -29,9 +29,9 @@ func summarise(ctx context.Context, db querier, scope Scope) (Summary, error) {
 		FROM center.tallies WHERE `+where.String(), where.args...)
 }
 
-// FoldTallies merges the changes that writers have appended. One replica does
-// it at a time.
-func (s *Store) FoldTallies(ctx context.Context) error {
+// CompactCounts sums the +1 and -1 rows that writers append to center.tallies.
+// Only one replica does it at a time.
+func (s *Store) CompactCounts(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `WITH changed AS (
 			SELECT DISTINCT tenant_key, user_key FROM center.tallies
 			WHERE NOT folded AND (SELECT pg_try_advisory_xact_lock(hashtextextended('center.tallies', 0)))

@@ -9,7 +9,7 @@ import (
 
 func TestOneUsersQueueHoldsUpNoOneElse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		turns := NewTurns(2)
+		turns := NewFairSemaphore(2)
 		began, finish := make(chan string, 10), make(chan struct{})
 		ask := func(ctx context.Context, user string) {
 			go func() {
@@ -44,8 +44,8 @@ func TestOneUsersQueueHoldsUpNoOneElse(t *testing.T) {
 		expect()
 		close(finish)
 		expect("ana", "cy")
-		if len(turns.over) > 0 {
-			t.Errorf("turns are left: %v", turns.over)
+		if len(turns.done) > 0 {
+			t.Errorf("turns are left: %v", turns.done)
 		}
 	})
 }

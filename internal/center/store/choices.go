@@ -19,7 +19,7 @@ type Choices struct {
 
 // SaveChoices keeps choices under each of the keys, which must differ.
 func (s *Store) SaveChoices(ctx context.Context, keys []Key, choices Choices) error {
-	encoded, err := document(choices)
+	encoded, err := toJSON(choices)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *Store) Choices(ctx context.Context, keys ...Key) ([]Choices, error) {
 
 // SaveHeaders keeps the headers that a preview showed for the upload under a file key.
 func (s *Store) SaveHeaders(ctx context.Context, fileKey string, headers []string) error {
-	encoded, err := document(headers)
+	encoded, err := toJSON(headers)
 	if err != nil {
 		return err
 	}
