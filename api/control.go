@@ -12,7 +12,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/center/resync"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
-	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
+	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -26,7 +26,7 @@ func (s *Server) reconcile(r *request) error {
 	if _, known := snapshot.Services[only]; only != "" && !known {
 		return errNoService.with(only)
 	}
-	relayed, err := dispatch.RelayFor(r.ctx, s.pool, s.bus)
+	relayed, err := outbox.RelayFor(r.ctx, s.pool, s.bus)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
-	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
+	"github.com/taskcenter-go/taskcenter/internal/outbox"
 )
 
 const (
@@ -79,7 +79,7 @@ func (s *Server) loops() []func(context.Context) {
 		every("compacting the counts of tasks", compactEvery, s.store.CompactCounts),
 		every("retention", min(cleaningEvery, config.UploadRetention, config.HistoryRetention), s.deleteExpired),
 		every("relaying the owners' events", relayEvery, func(ctx context.Context) error {
-			_, err := dispatch.RelayFor(ctx, s.pool, s.bus)
+			_, err := outbox.RelayFor(ctx, s.pool, s.bus)
 			return err
 		}),
 		func(ctx context.Context) {

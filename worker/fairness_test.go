@@ -26,6 +26,22 @@ func TestANewTenantGetsASlotFromOneThatFillsThemAll(t *testing.T) {
 	}
 }
 
+func TestOneWaitingTenantMakesOneTaskYield(t *testing.T) {
+	t.Parallel()
+	const slots = 8
+	r := newRig(t, tasks.Config{Concurrency: slots, TimeSlice: 20 * time.Second}, endless, quick)
+	for range slots {
+		r.launch(ana, endless)
+	}
+	r.startWorker()
+	r.untilCount(held, slots)
+	r.completes(olga, r.launch(olga, quick))
+	// A slow machine may need a second and a third, each a second after the last.
+	if yielded := r.count(`tasks.runs WHERE tenant = 'acme' AND epoch > 1`); yielded == 0 || yielded > slots/2 {
+		t.Errorf("%d of %d tasks gave up their slot", yielded, slots)
+	}
+}
+
 func TestALongTaskSharesItsSlotWithItsOwnTenant(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, tasks.Config{Concurrency: 1, TimeSlice: time.Second}, endless, quick)

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 )
 
 // serveMetrics serves /metrics and /healthz, where the configuration asks for it.
@@ -23,7 +24,7 @@ func serveMetrics(ctx context.Context, e *engine.Engine) (stop func(), err error
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(e.Metrics.Registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: engine.ControlTimeout}
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: postgres.QueryTimeout}
 	go func() { _ = server.Serve(listener) }()
 	return func() { _ = server.Close() }, nil
 }

@@ -14,9 +14,11 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -38,7 +40,9 @@ type Worker struct {
 	engine  *engine.Engine
 	bus     *bus.Bus
 	// redis is asynq's: blocked stream reads must not starve its heartbeat.
-	redis *redis.Client
+	redis      *redis.Client
+	relay      outbox.Relay
+	dispatcher *dispatch.Dispatcher
 }
 
 // Run is [New] followed by [Worker.Run].
@@ -66,6 +70,8 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Work
 		e.Close()
 		return nil, err
 	}
+	w.relay = outbox.Relay{Pool: e.Control, Bus: w.bus, Service: service.Name}
+	w.dispatcher = dispatch.New(e.Runs, dispatch.NewQueue(w.redis, service.Name), e.AskToYield)
 	return w, nil
 }
 
@@ -84,13 +90,11 @@ func (w *Worker) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	relay := dispatch.Relay{Pool: e.Control, Bus: w.bus, Service: e.Service.Name}
-	sweeper := dispatch.Sweeper{Engine: e, Queue: dispatch.NewQueue(w.redis, e.Service.Name), Relay: relay}
 
 	// Events have to flow while tasks drain, so the relay outlives ctx.
-	stopRelay := relay.Start(ctx, e)
+	stopRelay := w.relay.Start(ctx, e.Logger, e.EventAdded)
 	var loops sync.WaitGroup
-	w.startLoops(ctx, &loops, sweeper)
+	w.startLoops(ctx, &loops)
 	e.Logger.InfoContext(ctx, "the worker is running", "worker_id", w.id, "concurrency", e.Config.Concurrency)
 	<-ctx.Done()
 
@@ -121,25 +125,24 @@ func (w *Worker) awaitLoops(ctx context.Context, loops *sync.WaitGroup) {
 	go func() { loops.Wait(); close(ended) }()
 	select {
 	case <-ended:
-	case <-time.After(engine.ControlTimeout):
+	case <-time.After(postgres.QueryTimeout):
 		w.engine.Logger.WarnContext(ctx, "a command or a hook has not returned; the worker stops without it")
 	}
 }
 
-func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup, sweeper dispatch.Sweeper) {
+func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup) {
 	e := w.engine
 	start := func(l loop.Loop, pass func(context.Context) error) {
 		l.Logger = e.Logger
 		loops.Go(func() { l.Run(ctx, pass) })
 	}
-	dispatcher := &dispatch.Dispatcher{Engine: e, Queue: sweeper.Queue}
-	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, Gather: dispatchGather}, dispatcher.Pass)
+	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, Gather: dispatchGather}, w.dispatcher.Pass)
 	start(loop.Loop{Name: "the heartbeat", Every: bus.HeartbeatEvery}, w.beat)
 	start(loop.Loop{Name: "lease recovery", Every: min(recoverEvery, e.Config.Lease/4)}, uncounted(e.RecoverLeases))
-	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, sweeper.Routine)
-	start(loop.Loop{Name: "the work after tasks' ends", Every: pollEvery, Wake: e.TaskEnded, Gather: dispatchGather}, e.FinishEndings)
+	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, w.sweep)
+	start(loop.Loop{Name: "cleanup", Every: pollEvery, Wake: e.TaskEnded, Gather: dispatchGather}, e.RunCleanups)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
-	loops.Go(func() { dispatch.TakeOrders(ctx, sweeper) })
+	loops.Go(func() { w.readControlMessages(ctx) })
 	loops.Go(func() {
 		w.bus.Listen(ctx, dispatch.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
 	})
@@ -159,7 +162,7 @@ func (w *Worker) beat(ctx context.Context) error {
 	health, err := store.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
 	return errors.Join(err, w.bus.Beat(ctx, wire.Heartbeat{
 		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
-		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Catalog(), Health: health,
+		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Definitions.Catalog(), Health: health,
 	}))
 }
 

@@ -58,4 +58,7 @@ type Health struct {
 	OutboxEvents int `json:"outbox_events"`
 	// OldestEventSeconds is the age of the oldest of them.
 	OldestEventSeconds float64 `json:"oldest_event_seconds"`
+	// FailingCleanups counts the ended tasks whose OnEnd hook, or the tidying of
+	// whose files, has failed and is being tried again.
+	FailingCleanups int `json:"failing_cleanups"`
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -42,7 +43,7 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Clie
 		e.Close()
 		return nil, err
 	}
-	stopRelay := dispatch.Relay{Pool: e.Control, Bus: b, Service: service.Name}.Start(ctx, e)
+	stopRelay := outbox.Relay{Pool: e.Control, Bus: b, Service: service.Name}.Start(ctx, e.Logger, e.EventAdded)
 	waking, stopWaking := context.WithCancel(context.WithoutCancel(ctx))
 	var waker sync.WaitGroup
 	waker.Go(func() {
@@ -79,7 +80,7 @@ type Querier interface {
 
 // LaunchTx queues a task if and when tx commits. A refusal leaves tx usable.
 func (c *Client) LaunchTx(ctx context.Context, tx Querier, actor tasks.Actor, launch tasks.Launch) (tasks.Task, error) {
-	return c.engine.LaunchIn(ctx, tx, actor, launch)
+	return c.engine.Launcher.LaunchIn(ctx, tx, actor, launch)
 }
 
 // SQLQuerier is a *sql.Tx, or the ConnPool of a GORM transaction.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/launch"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -34,7 +34,7 @@ func (c *Client) Retry(ctx context.Context, actor tasks.Actor, id string) (tasks
 }
 
 func (c *Client) command(ctx context.Context, name tasks.Command, actor tasks.Actor, id string) (tasks.Task, error) {
-	command := engine.NewCommand(name, id, actor)
+	command := launch.NewCommand(name, id, actor)
 	task, err := c.engine.Command(ctx, command)
 	if err != nil || task.PendingCommand == "" {
 		return task, err

@@ -71,7 +71,7 @@ func (r *Runner) disturbed(task tasks.Task) *Runner {
 	runner := newRunner(r.t, config, r.service)
 	runner.engine.Intercept = everyCommit()
 	atomic := func(d wire.Definition) bool { return d.Name == task.Definition && d.Atomic }
-	if task.Options.DryRun || slices.ContainsFunc(r.engine.Catalog(), atomic) {
+	if task.Options.DryRun || slices.ContainsFunc(r.engine.Definitions.Catalog(), atomic) {
 		runner.engine.Intercept = everLater()
 	}
 	return runner

@@ -12,12 +12,13 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/launch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // A task that is handed back this often, by Snooze for one, is never going to end.
-const maxHoldings = 100_000
+const maxAttempts = 100_000
 
 // Runner runs one service's tasks, one at a time.
 type Runner struct {
@@ -67,14 +68,14 @@ func newRunner(t testing.TB, config tasks.Config, service tasks.Service) *Runner
 func (r *Runner) cancelUnfinished() {
 	for id, actor := range r.reported {
 		if task, err := r.engine.Get(context.Background(), id, actor); err == nil && !task.Status.Ended() {
-			_, _ = r.engine.Command(context.Background(), engine.NewCommand(tasks.CommandCancel, id, actor))
+			_, _ = r.engine.Command(context.Background(), launch.NewCommand(tasks.CommandCancel, id, actor))
 		}
 	}
 }
 
 // Launch stores a task without running it. It is the way to test a refusal.
 func (r *Runner) Launch(actor tasks.Actor, launch tasks.Launch) (tasks.Task, error) {
-	task, err := r.engine.LaunchIn(r.t.Context(), r.engine.Control, actor, launch)
+	task, err := r.engine.Launcher.LaunchIn(r.t.Context(), r.engine.Control, actor, launch)
 	r.reported[task.ID] = actor
 	return task, err
 }
@@ -103,15 +104,15 @@ func (r *Runner) Finish(task tasks.Task) Result {
 
 func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 	ctx, e := r.t.Context(), r.engine
-	for holdings := 0; !task.Status.Ended(); holdings++ {
-		if holdings == maxHoldings {
+	for attempts := 0; !task.Status.Ended(); attempts++ {
+		if attempts == maxAttempts {
 			return result, errors.New("the task never ends")
 		}
 		if task, err = e.RunNow(ctx, task.ID); err != nil {
 			return result, err
 		}
 	}
-	if err := e.FinishEndings(ctx); err != nil {
+	if err := e.RunCleanups(ctx); err != nil {
 		return result, err
 	}
 	if result.Task, err = e.Get(ctx, task.ID, task.Actor); err != nil {
@@ -136,7 +137,7 @@ func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 
 func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err error) {
 	ctx, e := r.t.Context(), r.engine
-	backlog, err := store.Backlog(ctx, e.Control, r.service.Name, maxHoldings, nil)
+	backlog, err := store.Backlog(ctx, e.Control, r.service.Name, maxAttempts, nil)
 	for _, ready := range backlog {
 		task, err := e.Get(ctx, ready.TaskID, parent.Actor)
 		if err != nil && !errors.Is(err, tasks.ErrNotFound) {

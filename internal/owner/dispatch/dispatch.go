@@ -1,95 +1,117 @@
+// Package dispatch moves tasks from the backlog in Postgres into the asynq queue,
+// fairly among tenants, and dispatches again those whose message was lost.
 package dispatch
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/runs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const (
-	// A tenant whose message has waited this long is let past those with more slots.
-	overtakeAfter = 250 * time.Millisecond
-	overtakeEvery = 250 * time.Millisecond
-)
+// WakeTopic is where a service's workers hear that its backlog has grown.
+func WakeTopic(service string) string { return "wake:" + service }
 
-// Dispatcher moves ready tasks from the backlog into the queue. It is for one
-// goroutine.
+// Dispatcher carries out the planner's plans.
 type Dispatcher struct {
-	Engine *engine.Engine
-	Queue  *Queue
-
-	turns        turns
-	nextOvertake time.Time
+	runs    *runs.Runs
+	queue   *Queue
+	planner planner
+	// askToYield tells this worker's attempts which of them must yield.
+	askToYield func(map[store.Claim]error)
 }
 
-// Pass dispatches what each tenant's share and each definition's caps allow.
+// New returns a dispatcher for the definitions that r knows.
+func New(r *runs.Runs, queue *Queue, askToYield func(map[store.Claim]error)) *Dispatcher {
+	policies := map[string]tasks.Policy{}
+	for name, def := range r.Definitions {
+		policies[name] = def.Policy
+	}
+	return &Dispatcher{
+		runs: r, queue: queue, askToYield: askToYield,
+		planner: planner{tenantQueue: r.Config.TenantQueue, timeSlice: r.Config.TimeSlice, policies: policies},
+	}
+}
+
+// Pass makes one plan and carries it out. Only one goroutine may call it.
 func (d *Dispatcher) Pass(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, engine.ControlTimeout)
+	ctx, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
-	e := d.Engine
-	var shares []store.Share
-	var chosen map[string]string
+	var next plan
 	var messages []wire.Dispatch
-	err := store.InShortTx(ctx, e.Control, func(tx pgx.Tx) (err error) {
-		if err := store.LockDispatch(ctx, tx, e.Service.Name); err != nil {
-			return err
-		}
-		if shares, err = store.Shares(ctx, tx, e.Service.Name); err != nil {
-			return err
-		}
-		backlog, err := store.Backlog(ctx, tx, e.Service.Name, e.Config.TenantQueue, shares)
+	definitionOf := map[string]string{}
+	err := postgres.InShortTx(ctx, d.runs.Control, func(tx pgx.Tx) error {
+		state, err := d.lockAndRead(ctx, tx)
 		if err != nil {
 			return err
 		}
-		var ids []string
-		if ids, chosen = d.turns.choose(backlog, shares, e.Config.TenantQueue, e.Policy); len(ids) > 0 {
+		next = d.planner.plan(state)
+		ids := make([]string, len(next.enqueue))
+		for i, task := range next.enqueue {
+			ids[i], definitionOf[task.TaskID] = task.TaskID, task.Definition
+		}
+		if len(ids) > 0 {
 			messages, err = store.MarkDispatched(ctx, tx, ids)
 		}
 		return err
 	})
-	if err != nil {
+	if d.askToYield(next.yield); err != nil {
 		return err
 	}
 	// After the commit, or a quick worker would take the message for a stale one.
 	for i, message := range messages {
-		policy, _ := e.Policy(chosen[message.TaskID])
-		if err := d.Queue.enqueue(ctx, chosen[message.TaskID], message, policy.Timeout); err != nil {
+		definition := definitionOf[message.TaskID]
+		if err := d.queue.enqueue(ctx, definition, message, d.planner.policies[definition].Timeout); err != nil {
 			return errors.Join(err, d.takeBack(ctx, messages[i:]))
 		}
 	}
-	return d.letOvertake(ctx, shares)
+	return d.sendBack(ctx, next.sendBack)
+}
+
+func (d *Dispatcher) lockAndRead(ctx context.Context, tx pgx.Tx) (s snapshot, err error) {
+	service := d.runs.Service.Name
+	if err := store.LockDispatch(ctx, tx, service); err != nil {
+		return s, err
+	}
+	if s.usage, err = store.TenantUsage(ctx, tx, service); err != nil {
+		return s, err
+	}
+	if slices.ContainsFunc(s.usage, func(used store.Usage) bool { return used.Waited >= crowdedAfter }) {
+		if s.interruptible, err = store.ListInterruptible(ctx, tx, service); err != nil {
+			return s, err
+		}
+	}
+	s.backlog, err = store.Backlog(ctx, tx, service, d.planner.tenantQueue, s.usage)
+	s.now = time.Now()
+	return s, err
 }
 
 func (d *Dispatcher) takeBack(ctx context.Context, messages []wire.Dispatch) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engine.ControlTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgres.QueryTimeout)
 	defer cancel()
-	_, err := store.Withdraw(ctx, d.Engine.Control, messages, 0)
+	_, err := store.Withdraw(ctx, d.runs.Control, messages, 0)
 	return err
 }
 
-// letOvertake sends a tenant's messages to the back of the queue where they
-// stand before that of a tenant with fewer slots.
-func (d *Dispatcher) letOvertake(ctx context.Context, shares []store.Share) error {
-	if time.Now().Before(d.nextOvertake) {
-		return nil
-	}
-	e := d.Engine
-	for tenant, age := range overtaken(shares) {
-		d.nextOvertake = time.Now().Add(overtakeEvery)
-		ahead, err := store.Queued(ctx, e.Control, e.Service.Name, tenant, age, e.Config.TenantQueue)
+func (d *Dispatcher) sendBack(ctx context.Context, ages map[string]time.Duration) error {
+	r := d.runs
+	for tenant, age := range ages {
+		ahead, err := store.Queued(ctx, r.Control, r.Service.Name, tenant, age, r.Config.TenantQueue)
 		if err != nil {
 			return err
 		}
-		if _, err := store.Withdraw(ctx, e.Control, ahead, 0); err != nil {
+		if _, err := store.Withdraw(ctx, r.Control, ahead, 0); err != nil {
 			return err
 		}
-		e.BacklogChanged.Raise()
+		r.BacklogChanged.Raise()
 	}
 	return nil
 }

@@ -3,63 +3,69 @@ package engine
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/exporter"
+	"github.com/taskcenter-go/taskcenter/internal/owner/importer"
+	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
+	"github.com/taskcenter-go/taskcenter/internal/owner/registry"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
-	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
+	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
+	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const (
-	// A task that was there for this many crashes in a row may be their cause.
-	suspectCrashes = 2
-	declineDelay   = 500 * time.Millisecond
-)
+// A task that this worker declines is dispatched again after this delay.
+const declineDelay = 500 * time.Millisecond
 
-// attempt is one holding of a task, from claim to settlement.
+// attempt is one worker's hold on a task, from its claim until it is released.
 type attempt struct {
 	*host
-	def      *definition
-	handlers *seam.Handlers
-	claim    store.Claim
-	inline   bool
-	started  time.Time
-	// renewed is when the lease was last known to be extended, in Unix nanoseconds.
-	renewed atomic.Int64
+	def     *registry.Definition
+	claim   store.Claim
+	started time.Time
+	// renewed is when the lease was last known to be extended. Like all times here
+	// it has a monotonic reading, so a step of the wall clock changes nothing.
+	renewed atomic.Pointer[time.Time]
+	// yield is the dispatcher's reason for the task to give up its slot, if it has one.
+	yield atomic.Pointer[error]
 
-	// stopNow cancels the handler. stopSoon asks it to stop at a checkpoint, and
-	// cancels soon: the context of work that can be dropped at no loss.
+	// stopNow cancels the handler's context. stopSoon cancels stopping, which asks it
+	// to stop at a checkpoint. alive ends when the attempt is over.
 	stopNow, stopSoon context.CancelCauseFunc
-	soon              context.Context //nolint:containedctx // A signal that outlives any one call.
+	stopping, alive   context.Context
 	clearSuspicion    func()
 
-	// saving makes saves take turns, each up to its COMMIT, and guards the rest.
+	// saving makes saves take turns, each up to its COMMIT, and guards the fields below.
 	saving     sync.Mutex
 	run        *store.Run
-	checkpoint checkpoint
+	checkpoint store.Checkpoint
+	// stepsApart is set once steps are stored in table tasks.steps.
+	stepsApart bool
 	lastEvent  time.Time
 	// unreported is set while the last save sent no event.
 	unreported bool
 	speed      speedometer
 	timeBefore time.Duration
 
-	// whole is the one transaction of an atomic import or a dry run.
-	whole *transaction
-	steps stepState
+	transactor transactor
+	steps      stepState
 }
 
 // Execute runs the task of a queue message, unless the message is stale, until
-// the task ends or is handed back. It does not heed ctx's cancellation: the
-// queue's view of a task's life is not ours.
+// the task ends or is handed back. It ignores ctx's cancellation, because
+// asynq cancels that whenever it loses Redis.
 func (e *Engine) Execute(ctx context.Context, message wire.Dispatch) error {
 	ctx = context.WithoutCancel(ctx)
-	loading, cancel := context.WithTimeout(ctx, ControlTimeout)
+	loading, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
-	run, err := e.load(loading, e.grouped, message.TaskID)
+	run, err := e.Load(loading, e.Grouped, message.TaskID)
 	if errors.Is(err, store.ErrNotFound) || (err == nil && run.Dispatch != message.Number) {
 		return nil
 	}
@@ -72,12 +78,12 @@ func (e *Engine) Execute(ctx context.Context, message wire.Dispatch) error {
 // RunNow runs a task that waits for a worker without going through a queue, and
 // returns it as it then stands.
 func (e *Engine) RunNow(ctx context.Context, id string) (tasks.Task, error) {
-	run, err := e.load(ctx, e.Control, id)
+	run, err := e.Load(ctx, e.Control, id)
 	if err == nil {
 		_, err = e.execute(ctx, run, true)
 	}
 	if err == nil {
-		run, err = e.load(ctx, e.Control, id)
+		run, err = e.Load(ctx, e.Control, id)
 	}
 	if err != nil {
 		return tasks.Task{}, err
@@ -87,33 +93,36 @@ func (e *Engine) RunNow(ctx context.Context, id string) (tasks.Task, error) {
 
 // execute returns the run as it left it, or nil where it could not claim it.
 func (e *Engine) execute(ctx context.Context, run *store.Run, inline bool) (*store.Run, error) {
-	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), ControlTimeout)
+	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgres.QueryTimeout)
 	defer cancel()
-	a := e.admitAttempt(run, inline)
+	a := e.newAttempt(run)
 	if a == nil {
 		_, err := store.Withdraw(claiming, e.Control, []wire.Dispatch{{TaskID: run.ID, Number: run.Dispatch}}, declineDelay)
 		return nil, err
 	}
 	defer e.running.Done()
 	defer a.clearSuspicion()
-	if err := a.takeClaim(claiming, run); err != nil {
-		if errors.Is(err, errNoChange) {
+	if err := a.takeClaim(claiming, run, inline); err != nil {
+		if errors.Is(err, lifecycle.ErrNoChange) {
 			err = nil
 		}
 		return nil, err
 	}
 
-	working, stopNow := context.WithCancelCause(taskContext(context.WithoutCancel(ctx), a.task, run.TraceParent))
-	defer stopNow(errSettled)
+	working, stopNow := context.WithCancelCause(telemetry.TaskContext(context.WithoutCancel(ctx), a.task, run.TraceParent))
+	defer stopNow(errs.Finished)
 	a.stopNow = stopNow
-	a.soon, a.stopSoon = context.WithCancelCause(working)
+	a.stopping, a.stopSoon = context.WithCancelCause(working)
+	alive, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	a.alive = alive
 	defer e.track(a)()
-	defer context.AfterFunc(ctx, func() { stopNow(errDrained) })()
-	timeout := time.AfterFunc(a.def.policy.Timeout-a.timeBefore, func() { stopNow(timedOut(a.def.policy.Timeout)) })
+	defer context.AfterFunc(ctx, func() { stopNow(errs.Drained) })()
+	timeout := time.AfterFunc(a.def.Policy.Timeout-a.timeBefore, func() { stopNow(&tasks.Failure{Code: "timeout", Message: ranTooLong.With(a.def.Policy.Timeout)}) })
 	defer timeout.Stop()
 
-	result, err := supervised(working, abandonAfter, a.Logger, func() (result outcome, err error) {
-		err = traced(working, "task "+a.task.Definition, a.task, func(ctx context.Context) (err error) {
+	result, err := supervise.Call(working, supervise.Grace, a.Logger, func() (result outcome, err error) {
+		err = telemetry.Traced(working, "task "+a.task.Definition, a.task, func(ctx context.Context) (err error) {
 			result, err = a.work(ctx)
 			return err
 		})
@@ -122,19 +131,20 @@ func (e *Engine) execute(ctx context.Context, run *store.Run, inline bool) (*sto
 	if err == nil {
 		err = a.intercept(false)
 	}
-	return a.settle(working, result, err)
+	return a.finish(working, result, err)
 }
 
-// admitAttempt returns nil where the task is better left to another worker.
-func (e *Engine) admitAttempt(run *store.Run, inline bool) *attempt {
-	def := e.definitions[run.Definition]
+// newAttempt returns nil where the task is better left to another worker.
+func (e *Engine) newAttempt(run *store.Run) *attempt {
+	def := e.Definitions[run.Definition]
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if def == nil || e.draining {
 		return nil
 	}
-	a := &attempt{host: e.newHost(run.Task), def: def, inline: inline, clearSuspicion: func() {}}
-	if run.Crashes >= suspectCrashes {
+	a := &attempt{host: e.newHost(run.Task), def: def, clearSuspicion: func() {}}
+	a.transactor = perBatch{a}
+	if run.Crashes >= lifecycle.SuspectCrashes {
 		// Suspects never share a worker, so only the guilty one goes on crashing.
 		select {
 		case e.suspectSlot <- struct{}{}:
@@ -147,31 +157,23 @@ func (e *Engine) admitAttempt(run *store.Run, inline bool) *attempt {
 	return a
 }
 
-func (a *attempt) takeClaim(ctx context.Context, run *store.Run) (err error) {
+func (a *attempt) takeClaim(ctx context.Context, run *store.Run, inline bool) (err error) {
+	// These would lose their work, or fail, if they had to give up their slot.
+	allOrNothing := run.Options.DryRun || a.def.Entry.Atomic || a.def.AtMostOnce()
 	a.started = time.Now()
-	a.run, err = a.engine.updateVia(ctx, a.engine.grouped, run, func(ed *edit) error {
-		wanted := ed.Status == tasks.StatusPending || ed.Status == tasks.StatusRunning
-		if !wanted || ed.Held || (!a.inline && ed.Dispatch != run.Dispatch) {
-			return errNoChange
+	a.run, err = a.engine.Update(ctx, a.engine.Grouped, run, func(ed *lifecycle.Edit) error {
+		if !inline && ed.Dispatch != run.Dispatch {
+			return lifecycle.ErrNoChange
 		}
-		ed.Epoch++
-		ed.Held, ed.Place, ed.Delay = true, store.Hold, a.engine.Config.Lease
-		// A task that goes round in an outage has to show as stalled.
-		ed.Progressed = ed.Outages == 0
-		if ed.Status == tasks.StatusPending {
-			ed.become(tasks.StatusRunning, slog.LevelInfo, started)
-		}
-		if ed.StartedAt.IsZero() {
-			ed.StartedAt = ed.now
-		}
-		return nil
+		ed.Interruptible = !inline && !allOrNothing
+		return ed.Claim(a.engine.Config.Lease)
 	})
 	if err != nil {
 		return err
 	}
 	a.claim = store.Claim{TaskID: a.run.ID, Epoch: a.run.Epoch}
 	a.timeBefore, a.lastEvent = a.run.TimeHeld, a.started
-	a.renewed.Store(a.started.UnixNano())
+	a.renewed.Store(&a.started)
 	return nil
 }
 
@@ -180,7 +182,7 @@ func (e *Engine) track(a *attempt) (untrack func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.attempts[a.claim] = a
-	e.Metrics.running.Inc()
+	e.Metrics.Running.Inc()
 	if e.draining {
 		a.drain()
 	}
@@ -188,36 +190,37 @@ func (e *Engine) track(a *attempt) (untrack func()) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		delete(e.attempts, a.claim)
-		e.Metrics.running.Dec()
+		e.Metrics.Running.Dec()
 	}
-}
-
-// lastRun is the run as last saved. It must not be changed.
-func (a *attempt) lastRun() *store.Run {
-	a.saving.Lock()
-	defer a.saving.Unlock()
-	return a.run
 }
 
 // drain asks for the task back, unless stopping would fail it.
 func (a *attempt) drain() {
-	if !a.def.atMostOnce() {
-		a.stopSoon(errDrained)
+	if !a.def.AtMostOnce() {
+		a.stopSoon(errs.Drained)
 	}
 }
 
 func (a *attempt) work(ctx context.Context) (result outcome, err error) {
-	if err := a.restoreCheckpoint(); err != nil {
+	a.saving.Lock()
+	a.checkpoint, err = a.run.DecodeCheckpoint()
+	a.saving.Unlock()
+	if err != nil {
 		return result, err
 	}
-	if a.handlers, err = a.def.Bind(a.task, a); err != nil {
-		return result, fault("invalid_params", err)
+	handlers, err := a.def.Bind(a.task, a)
+	if err != nil {
+		return result, errs.Misuse("invalid_params", err)
 	}
+	e := a.engine
+	job := txn.Job{Attempt: a, Task: a.task, Epoch: a.claim.Epoch, Def: a.def, Handlers: handlers, Config: &e.Config, Files: e.files, DB: e.Control}
 	switch {
 	case a.def.Import != nil:
-		return a.runImport(ctx)
+		result.file, err = importer.Run(ctx, job)
 	case a.def.Export != nil:
-		return a.runExport(ctx)
+		result.file, err = exporter.Run(ctx, job)
+	default:
+		result, err = a.runProcess(ctx, handlers)
 	}
-	return a.runProcess(ctx)
+	return result, err
 }

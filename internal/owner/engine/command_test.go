@@ -5,7 +5,6 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -89,7 +88,7 @@ func TestCancelStopsALongQuery(t *testing.T) {
 	task := receive(t, done)
 	r.want("end", []any{task.Status, task.Progress, r.seen()}, []any{tasks.StatusCancelled, tasks.Progress{Total: 4, Succeeded: 1, Rejected: 1}, "1"})
 	r.until(id, func(tasks.Task) bool { return r.list(sleepers) == "0" })
-	r.must(r.FinishEndings(t.Context()))
+	r.must(r.RunCleanups(t.Context()))
 	r.want("its rejected rows", r.get(id).ResultFile.Name, "numbers-rejected.csv")
 }
 
@@ -137,9 +136,9 @@ func TestNoCancelPastThePointOfNoReturn(t *testing.T) {
 func TestADoubledCommandAppliesOnce(t *testing.T) {
 	def := process{Name: "work", Run: func(context.Context, *run) (any, error) { return nil, tasks.Fail("no") }}
 	r := rigOf(t, def)
-	launch := engine.NewCommand(tasks.CommandLaunch, "", ana)
+	launch := newCommand(tasks.CommandLaunch, "", ana)
 	launch.Launch = &wire.Launch{Definition: "work"}
-	retry := engine.NewCommand(tasks.CommandRetry, launch.TaskID, ana)
+	retry := newCommand(tasks.CommandRetry, launch.TaskID, ana)
 	for _, commands := range [][]wire.Command{{launch}, {launch, retry}, {launch, retry}} {
 		r.must(r.Accept(t.Context(), commands))
 		r.once(launch.TaskID)
@@ -156,11 +155,11 @@ func TestADoubledCommandAppliesOnce(t *testing.T) {
 
 func TestALaunchOfAnUnknownDefinitionWaitsUnlessCancelled(t *testing.T) {
 	r := rigOf(t)
-	launch := engine.NewCommand(tasks.CommandLaunch, "", ana)
+	launch := newCommand(tasks.CommandLaunch, "", ana)
 	launch.Launch = &wire.Launch{Definition: "newer", Kind: tasks.KindProcess}
 	r.must(r.Accept(t.Context(), []wire.Command{launch}))
 	r.want("answers", r.answers(launch.TaskID), "")
-	r.must(r.Accept(t.Context(), []wire.Command{launch, engine.NewCommand(tasks.CommandCancel, launch.TaskID, ana)}))
+	r.must(r.Accept(t.Context(), []wire.Command{launch, newCommand(tasks.CommandCancel, launch.TaskID, ana)}))
 	r.want("with a cancel", []any{r.answers(launch.TaskID), r.get(launch.TaskID).Status}, []any{"launch:ok cancel:ok", tasks.StatusCancelled})
 }
 
@@ -175,7 +174,7 @@ func TestAuthorizeIsAskedWithTheRequester(t *testing.T) {
 	_, err := r.Launch(t.Context(), boris, def.With(none))
 	r.want("a forbidden launch", []any{errors.Is(err, tasks.ErrForbidden), err.Error()}, []any{true, "not boris"})
 
-	refused := engine.NewCommand(tasks.CommandLaunch, "", boris)
+	refused := newCommand(tasks.CommandLaunch, "", boris)
 	refused.Launch = &wire.Launch{Definition: "work"}
 	r.must(r.Accept(t.Context(), []wire.Command{refused}))
 	task := r.get(refused.TaskID)
@@ -186,7 +185,7 @@ func TestAuthorizeIsAskedWithTheRequester(t *testing.T) {
 		by   tasks.Actor
 		want string
 	}{{ana, "forbidden"}, {boris, "not_found"}, {admin, "<nil>"}} {
-		_, err := r.Command(t.Context(), engine.NewCommand(tasks.CommandCancel, id, c.by))
+		_, err := r.Command(t.Context(), newCommand(tasks.CommandCancel, id, c.by))
 		r.want("cancel by "+c.by.ID, code(err), c.want)
 	}
 	r.want("the record, which has nothing of a stranger", r.answers(id), "launch:ok cancel:forbidden cancel:ok")

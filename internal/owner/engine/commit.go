@@ -3,189 +3,157 @@ package engine
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"maps"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
+	"github.com/taskcenter-go/taskcenter/internal/owner/runs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
-	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
 	// An event that carries nothing but progress is sent at most this often.
-	progressEvery  = 250 * time.Millisecond
-	commitTimeout  = 30 * time.Second
-	collisionDelay = 50 * time.Millisecond
-	maxNamedCounts = 100
+	progressEvery = 250 * time.Millisecond
+	commitTimeout = 30 * time.Second
+	// A checkpoint larger than this is not written again for each further step.
+	largeCheckpointBytes = 8 << 10
 )
 
-// advance is what one transaction adds to its task.
-type advance struct {
-	// move updates the checkpoint, and whatever else of the run goes with it.
-	move     func(*checkpoint, *edit)
-	rejected []tasks.RowError
-	batch    *wire.Batch
-	// forgetRows drops the rejected rows and batches so far.
-	forgetRows bool
-}
-
-// transact runs work in a transaction that commits with the checkpoint that work
-// returns. After a deadlock it runs work again.
-func (a *attempt) transact(ctx context.Context, work func(context.Context, *transaction) (advance, error)) error {
-	for {
-		if err := context.Cause(a.soon); err != nil {
-			return err
-		}
-		err := traced(ctx, "batch", a.task, func(ctx context.Context) error {
-			if a.whole != nil {
-				return a.transactInWhole(ctx, work)
-			}
-			tx, err := a.engine.begin(ctx, a.task, &a.claim)
-			if err != nil {
-				return err
-			}
-			defer tx.close(ctx)
-			step, err := work(ctx, tx)
-			if err != nil {
-				return err
-			}
-			return a.commit(ctx, tx, step)
-		})
-		// An atomic import keeps the locks of its earlier batches, so it starts over.
-		if !isCollision(err) || a.whole != nil {
-			return err
-		}
-		loop.Rest(ctx, rand.N(collisionDelay), nil)
-	}
-}
-
-// commit ends a transaction with the bookkeeping and the fence.
-func (a *attempt) commit(ctx context.Context, tx *transaction, step advance) error {
-	if err := tx.leaveTenant(ctx); err != nil {
-		return err
-	}
-	if err := a.record(ctx, tx, tx.effects, step, true); err != nil {
-		return err
-	}
-	a.clearSuspicion()
-	tx.committed(ctx)
-	return a.intercept(true)
-}
-
-// recordAside stores a step in a transaction that the owner has no part in.
-func (a *attempt) recordAside(ctx context.Context, caused effects, step advance, durable bool) error {
-	tx, err := a.engine.open(ctx, a.task, &a.claim)
-	if err != nil {
-		return err
-	}
-	defer tx.close(ctx)
-	if step.forgetRows {
-		if err := store.ForgetRows(ctx, tx.conn(), a.task.ID); err != nil {
-			return outage(err)
-		}
-	}
-	return a.record(ctx, tx, caused, step, durable)
-}
-
-// record stores a step in tx, and commits. Only a durable step counts as
-// progress: the others are those of an atomic import, which a crash undoes.
-func (a *attempt) record(ctx context.Context, tx *transaction, caused effects, step advance, durable bool) error {
+// commit stores an advance in tx, behind the fence, and commits.
+func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, advance txn.Advance) error {
 	// Not to be cancelled halfway, which would leave the outcome in doubt.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 	defer cancel()
-	if len(caused.rejectedLate) > 0 && !a.steps.mayRejectRows {
-		return fault("misplaced_call", errors.New("RejectRow is for the After steps of an import without groups"))
-	}
-	late, err := store.AddRejected(ctx, tx.conn(), a.task.ID, caused.rejectedLate)
-	if err == nil {
-		_, err = store.AddRejected(ctx, tx.conn(), a.task.ID, step.rejected)
-	}
+	late, err := a.storeRejected(ctx, tx.OwnConn(), effects, advance)
 	if err != nil {
-		return outage(err)
+		return err
 	}
 
 	a.saving.Lock()
 	defer a.saving.Unlock()
-	var next checkpoint
-	ed, notes, err := a.save(ctx, tx.conn(), func(ed *edit) (err error) {
+	var next store.Checkpoint
+	saved, err := a.save(ctx, tx.OwnConn(), func(ed *lifecycle.Edit) (err error) {
 		if ed.PendingCommand == tasks.CommandCancel {
-			return errCancelled
+			return errs.Cancelled
 		}
-		next = a.checkpoint.clone()
-		step.move(&next, ed)
-		if ed.Checkpoint, err = wire.Encode(&next); err != nil {
+		if next, err = a.moveCheckpoint(ed, advance); err != nil {
 			return err
 		}
 		ed.CheckpointNo++
-		ed.Checkpointed, ed.Progressed = true, true
-		if durable {
+		if ed.Progressed = true; !advance.Provisional {
 			ed.Failures, ed.Crashes, ed.Outages = 0, 0, 0
 		}
-		ed.countRows(step, late)
-		return ed.addCounts(caused.counts)
+		ed.CountRows(advance.Batch, advance.Rejected, late)
+		return ed.AddCounts(effects.Counts)
 	})
 	if err == nil {
 		err = a.intercept(false)
 	}
 	if err == nil {
-		err = tx.commit(ctx)
+		err = tx.Commit(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	a.checkpoint = next
-	a.adopt(ed, notes)
-	a.engine.Metrics.observe(a.task.Definition, step.batch)
+	maps.Copy(next.Steps, saved.Steps)
+	a.checkpoint, a.stepsApart = next, a.stepsApart || saved.Steps != nil
+	a.adopt(saved)
+	a.engine.Metrics.ObserveBatch(a.task.Definition, advance.Batch)
 	return nil
+}
+
+// storeRejected returns the rows that a step has rejected for the first time.
+func (a *attempt) storeRejected(ctx context.Context, db postgres.DB, effects txn.Effects, advance txn.Advance) (late []tasks.RowError, err error) {
+	if len(effects.RejectedLate) > 0 && a.steps.checkRejected == nil {
+		return nil, errs.Misuse("misplaced_call", errors.New("RejectRow is for the After steps of an import without groups"))
+	}
+	if advance.DeleteRows {
+		err = store.DeleteRows(ctx, db, a.task.ID)
+	}
+	if err == nil {
+		late, err = store.AddRejected(ctx, db, a.task.ID, effects.RejectedLate)
+	}
+	if err == nil {
+		_, err = store.AddRejected(ctx, db, a.task.ID, advance.Rejected)
+	}
+	return late, errs.MarkOutage(err)
+}
+
+// moveCheckpoint puts the advance into the edit, and returns the next checkpoint.
+// Steps that it stores apart from the checkpoint are left for the caller to add.
+func (a *attempt) moveCheckpoint(ed *lifecycle.Edit, advance txn.Advance) (next store.Checkpoint, err error) {
+	// An attempt's first step writes it whole, which merges what earlier attempts stored apart.
+	large := a.steps.committed && len(ed.Checkpoint) > largeCheckpointBytes
+	if advance.Steps != nil && (large || a.stepsApart) {
+		ed.Steps = advance.Steps
+		return a.checkpoint, nil
+	}
+	next = a.checkpoint.Clone()
+	if maps.Copy(next.Steps, advance.Steps); advance.Move != nil {
+		advance.Move(&next, ed)
+	}
+	ed.Checkpointed = true
+	ed.Checkpoint, err = next.Encode()
+	return next, err
+}
+
+// pendingSave is a save whose transaction has yet to commit.
+type pendingSave struct {
+	*lifecycle.Edit
+	notes notes
+	began time.Time
 }
 
 // save changes the run behind the fence: the epoch, and the checkpoint that the
 // work started from. The epoch alone would repeat a batch whose COMMIT landed
 // without an answer. The caller holds a.saving, and calls adopt once committed.
-func (a *attempt) save(ctx context.Context, db store.RowQuerier, change func(*edit) error) (*edit, notes, error) {
-	notes := a.peekNotes()
-	ed, err := a.engine.update(ctx, db, a.run, func(ed *edit) error {
+func (a *attempt) save(ctx context.Context, db postgres.RowQuerier, change runs.Change) (saved pendingSave, err error) {
+	saved.notes, saved.began = a.peekNotes(), time.Now()
+	saved.Edit, err = a.engine.Save(ctx, db, a.run, func(ed *lifecycle.Edit) error {
 		if ed.Epoch != a.claim.Epoch {
-			return errLost
+			return errs.Lost
 		}
 		if ed.CheckpointNo != a.run.CheckpointNo {
-			return errOutage
+			return errs.Outage
 		}
-		notes.applyTo(ed)
+		saved.notes.applyTo(ed)
 		if err := change(ed); err != nil {
 			return err
 		}
 		ed.Place, ed.Delay, ed.TimeHeld = store.Hold, a.engine.Config.Lease, a.timeHeld()
-		ed.Progress.PerSecond = a.speed.at(ed.now, ed.Progress.Processed())
-		news := len(ed.event.Logs)+len(ed.event.Batches)+len(ed.event.Errors) > 0 || ed.NoCancel != a.run.NoCancel
-		ed.quiet = !news && ed.now.Sub(a.lastEvent) < progressEvery
+		ed.Progress.PerSecond = a.speed.at(saved.began, ed.Progress.Processed())
+		news := len(ed.Event.Logs)+len(ed.Event.Batches)+len(ed.Event.Errors) > 0 || ed.NoCancel != a.run.NoCancel
+		ed.Quiet = !news && saved.began.Sub(a.lastEvent) < progressEvery
 		return nil
 	})
-	return ed, notes, outage(err)
+	return saved, errs.MarkOutage(err)
 }
 
-func (a *attempt) adopt(ed *edit, saved notes) {
-	a.run, a.unreported = ed.Run, ed.quiet
-	a.dropNotes(saved)
-	a.renewed.Store(ed.now.UnixNano())
-	if !ed.quiet {
-		a.lastEvent = ed.now
+func (a *attempt) adopt(saved pendingSave) {
+	a.run, a.unreported = saved.Run, saved.Quiet
+	a.dropNotes(saved.notes)
+	a.renewed.Store(&saved.began)
+	if !saved.Quiet {
+		a.lastEvent = saved.began
 		a.engine.EventAdded.Raise()
 	}
-	a.heed(ed.PendingCommand)
+	a.obey(saved.PendingCommand)
 }
 
 // saveNow is a save outside any transaction. The caller holds a.saving.
-func (a *attempt) saveNow(ctx context.Context, change func(*edit) error) error {
-	ed, notes, err := a.save(ctx, a.engine.Control, change)
+func (a *attempt) saveNow(ctx context.Context, change runs.Change) error {
+	saved, err := a.save(ctx, a.engine.Control, change)
 	if err == nil {
-		a.adopt(ed, notes)
+		a.adopt(saved)
 	}
 	return err
 }
 
-// reportProgress sends what handlers have said between checkpoints.
+// reportProgress sends the notes that handlers make between checkpoints.
 func (a *attempt) reportProgress(ctx context.Context) error {
 	// A save that is under way carries it.
 	if !a.saving.TryLock() {
@@ -195,7 +163,7 @@ func (a *attempt) reportProgress(ctx context.Context) error {
 	if notes := a.peekNotes(); (notes.changes == notes.saved && !a.unreported) || time.Since(a.lastEvent) < progressEvery {
 		return nil
 	}
-	if err := a.saveNow(ctx, func(*edit) error { return nil }); !isInterruption(err) {
+	if err := a.saveNow(ctx, func(*lifecycle.Edit) error { return nil }); !errs.IsInterruption(err) {
 		return err
 	}
 	return nil
@@ -203,42 +171,7 @@ func (a *attempt) reportProgress(ctx context.Context) error {
 
 func (a *attempt) intercept(committed bool) error {
 	if hook := a.engine.Intercept; hook != nil && hook(committed) != nil {
-		return errDrained
+		return errs.Drained
 	}
 	return nil
-}
-
-func (ed *edit) countRows(step advance, late []tasks.RowError) {
-	ed.Progress.Succeeded -= int64(len(late))
-	ed.Progress.Rejected += int64(len(late))
-	if batch := step.batch; batch != nil {
-		ed.Progress.Succeeded += batch.Succeeded
-		ed.Progress.Rejected += batch.Rejected
-		ed.event.Batches = []wire.Batch{*batch}
-	}
-	for _, rejected := range [...][]tasks.RowError{step.rejected, late} {
-		listed := rejected[:min(len(rejected), wire.MaxListedErrors-ed.ListedErrors)]
-		ed.event.Errors = append(ed.event.Errors, listed...)
-		ed.ListedErrors += len(listed)
-	}
-}
-
-func (ed *edit) addCounts(counts []namedCount) error {
-	if len(counts) > 0 && ed.Counts == nil {
-		ed.Counts = map[string]int64{}
-	}
-	for _, count := range counts {
-		ed.Counts[count.name] += count.n
-	}
-	if len(ed.Counts) > maxNamedCounts {
-		return fault("too_many_counts", errors.New("a task can have 100 named counts"))
-	}
-	return nil
-}
-
-func newBatch(began time.Time, firstRow, lastRow, succeeded, rejected int64) *wire.Batch {
-	return &wire.Batch{
-		FirstRow: firstRow, LastRow: lastRow, Succeeded: succeeded, Rejected: rejected,
-		Millis: time.Since(began).Milliseconds(), At: time.Now().UTC(),
-	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/taskcenter-go/taskcenter/db"
-	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
-	"github.com/taskcenter-go/taskcenter/internal/pgfast"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
@@ -20,65 +21,42 @@ const (
 	planLifetime = 2 * time.Second
 )
 
-func (e *Engine) connect(ctx context.Context) (err error) {
-	config := e.Config
+// connect opens the control pool and migrates. It also returns the configuration of
+// the pool for handlers.
+func connect(ctx context.Context, config tasks.Config) (control *pgxpool.Pool, work *pgxpool.Config, err error) {
 	if config.DatabaseURL == "" {
-		return errors.New("TASKS_DATABASE_URL is not set; give a URL such as postgres://user@127.0.0.1/app")
+		return nil, nil, errors.New("TASKS_DATABASE_URL is not set; give a URL such as postgres://user@127.0.0.1/app")
 	}
-	if e.files, err = blob.Open(ctx, config.BlobURL); err != nil {
-		return err
+	if work, err = pgxpool.ParseConfig(config.DatabaseURL); err != nil {
+		return nil, nil, fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
 	}
-	work, err := pgxpool.ParseConfig(config.DatabaseURL)
-	if err != nil {
-		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
-	}
-	if work.ConnConfig.ConnectTimeout == 0 {
-		work.ConnConfig.ConnectTimeout = ControlTimeout
-	}
+	work.ConnConfig.ConnectTimeout = cmp.Or(work.ConnConfig.ConnectTimeout, postgres.QueryTimeout)
 	work.PrepareConn = discardOldPlans
-	control := work.Copy()
-	control.MaxConns = controlConns
+	controlConfig := work.Copy()
+	controlConfig.MaxConns = controlConns
 	// An atomic import takes two connections, and the owner's hooks another two.
 	work.MaxConns = int32((config.Concurrency+config.InlineConcurrency)*max(config.MaxRanges, 2) + 2)
 	if config.ConfigurePool != nil {
 		config.ConfigurePool(work)
 	}
-	ownersSetup := work.AfterConnect
-	work.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		if pgfast.Register(conn.TypeMap()); ownersSetup == nil {
-			return nil
-		}
-		return ownersSetup(ctx, conn)
+	if control, err = pgxpool.NewWithConfig(ctx, controlConfig); err != nil {
+		return nil, nil, err
 	}
-	if e.Control, err = pgxpool.NewWithConfig(ctx, control); err != nil {
-		return err
+	if err := migrate(ctx, control, config.SkipMigrations); err != nil {
+		control.Close()
+		return nil, nil, err
 	}
-	e.grouped = store.NewGroup(e.Control, ControlTimeout)
-	if e.work, err = pgxpool.NewWithConfig(ctx, work); err != nil {
-		return err
-	}
-	if !config.SkipMigrations {
-		return db.MigrateTasks(ctx, e.Control)
-	}
-	if exists, err := store.Exists(ctx, e.Control); err != nil || exists {
-		return err
-	}
-	return errors.New("migrations are skipped, and this login finds no schema tasks; run `taskcenter migrate --schema tasks`")
+	return control, work, nil
 }
 
-func (e *Engine) disconnect() {
-	if e.work != nil {
-		// Close waits for every connection, and an abandoned handler keeps its own.
-		closed := make(chan struct{})
-		go func() { e.work.Close(); close(closed) }()
-		select {
-		case <-closed:
-		case <-time.After(ControlTimeout):
-		}
+func migrate(ctx context.Context, pool *pgxpool.Pool, skip bool) error {
+	if !skip {
+		return db.MigrateTasks(ctx, pool)
 	}
-	if e.Control != nil {
-		e.Control.Close()
+	if current, err := store.SchemaIsCurrent(ctx, pool); err != nil || current {
+		return err
 	}
+	return errors.New("migrations are skipped, and this login finds no schema tasks of this version; run `taskcenter migrate --schema tasks`")
 }
 
 // discardOldPlans has prepared statements planned again now and then. Our tables

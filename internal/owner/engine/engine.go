@@ -1,59 +1,47 @@
-// Package engine launches, claims and runs tasks, and applies commands to them.
-// It knows Postgres and files, and nothing of Redis: whoever owns an Engine
-// carries its events away and tells it which task to run.
+// Package engine claims tasks, runs them under a lease, commits their work and
+// applies commands to them. It knows Postgres and files, and nothing of Redis:
+// its caller relays the events and tells it which task to run.
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/semaphore"
-
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/files"
+	"github.com/taskcenter-go/taskcenter/internal/owner/launch"
+	"github.com/taskcenter-go/taskcenter/internal/owner/registry"
+	"github.com/taskcenter-go/taskcenter/internal/owner/runs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
+	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
 	"github.com/taskcenter-go/taskcenter/internal/settings"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// ControlTimeout bounds a bookkeeping call, so that a frozen process's row lock
-// or a dead connection cannot hold up a loop.
-const ControlTimeout = 5 * time.Second
-
 // Engine runs one service's tasks.
 type Engine struct {
-	Config  tasks.Config
-	Service tasks.Service
-	Logger  *slog.Logger
-	// Control is for leases, commands and the relay. Handlers never get its
-	// connections, so they cannot use them up.
-	Control *pgxpool.Pool
-	Metrics *Metrics
-	// These are raised after a commit that added to the outbox, that made a task
-	// ready or freed a slot, and that ended a task.
-	EventAdded, BacklogChanged, TaskEnded loop.Signal
+	*runs.Runs
+	Launcher *launch.Launcher
+	Metrics  *telemetry.Metrics
 	// Intercept, where a test sets it, is called around each checkpoint's
 	// commit. An error interrupts the task there, at no cost to it.
 	Intercept func(committed bool) error
 
-	definitions map[string]*definition
-	expireAt    *time.Time
-	work        *pgxpool.Pool
-	// grouped is Control for the statements that every task needs.
-	grouped     *store.Group
-	files       blob.Store
-	inlineSlots chan struct{}
-	keyWaits    *semaphore.Weighted
-	// suspectSlot is held by the one task here that may be killing its workers.
+	transactions *txn.Pool
+	files        files.Store
+	expireAt     *time.Time
+	// suspectSlot is held by the one task here that may be crashing its workers.
 	suspectSlot chan struct{}
-	shares      atomic.Pointer[[]store.Share]
 	watchNow    loop.Signal
-	// blindUntil delays takeovers after this process lost sight of Postgres.
-	blindUntil atomic.Int64
+	// lastOutage is when this process last failed to reach Postgres to look for lapsed leases.
+	lastOutage atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
 	attempts map[store.Claim]*attempt
@@ -69,27 +57,34 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Engi
 	if err := settings.Fill(&config); err != nil {
 		return nil, err
 	}
-	if config.Logger == nil {
-		config.Logger = slog.Default()
-	}
-	definitions, err := register(service, config)
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	definitions, err := registry.New(service, config)
 	if err != nil {
 		return nil, err
 	}
 	e := &Engine{
-		Config: config, Service: service, Logger: config.Logger.With("service", service.Name), Metrics: newMetrics(service.Name),
-		EventAdded: loop.NewSignal(), BacklogChanged: loop.NewSignal(), TaskEnded: loop.NewSignal(), watchNow: loop.NewSignal(),
-		definitions: definitions, attempts: map[store.Claim]*attempt{},
-		inlineSlots: make(chan struct{}, config.InlineConcurrency), suspectSlot: make(chan struct{}, 1),
-		keyWaits: semaphore.NewWeighted(controlConns / 2),
+		Metrics: telemetry.NewMetrics(service.Name), attempts: map[store.Claim]*attempt{},
+		suspectSlot: make(chan struct{}, 1), watchNow: loop.NewSignal(),
 	}
 	if e.expireAt, err = parseExpireAt(config.ExpireAt); err != nil {
 		return nil, err
 	}
-	if err := e.connect(ctx); err != nil {
-		e.disconnect()
+	control, work, err := connect(ctx, config)
+	if err != nil {
 		return nil, err
 	}
+	e.Runs = runs.New(config, service, definitions, control)
+	if e.files.Store, err = blob.Open(ctx, config.BlobURL); err == nil {
+		e.transactions, err = txn.NewPool(ctx, work, service, definitions, e.Logger)
+	}
+	if err != nil {
+		control.Close()
+		return nil, err
+	}
+	e.Launcher = &launch.Launcher{Runs: e.Runs, Files: e.files, CountRows: e.countRows, InlineSlots: make(chan struct{}, config.InlineConcurrency)}
+	e.transactions.Launch = e.Launcher.LaunchIn
+	e.transactions.Launched = func() { e.EventAdded.Raise(); e.BacklogChanged.Raise() }
+
 	ctx, e.stopLoops = context.WithCancel(context.WithoutCancel(ctx))
 	e.loops.Go(func() {
 		loop.Loop{Name: "lease renewal", Logger: e.Logger, Every: config.Lease / 15}.Run(ctx, e.renewLeases)
@@ -109,12 +104,12 @@ func (e *Engine) Drain() {
 	for _, a := range e.held() {
 		a.drain()
 	}
-	impatience := time.AfterFunc(e.Config.DrainTimeout, func() {
+	deadline := time.AfterFunc(e.Config.DrainTimeout, func() {
 		for _, a := range e.held() {
-			a.stopNow(errDrained)
+			a.stopNow(errs.Drained)
 		}
 	})
-	defer impatience.Stop()
+	defer deadline.Stop()
 	e.running.Wait()
 }
 
@@ -123,7 +118,8 @@ func (e *Engine) Close() {
 	e.Drain()
 	e.stopLoops()
 	e.loops.Wait()
-	e.disconnect()
+	e.transactions.Close()
+	e.Control.Close()
 }
 
 // Running counts the tasks that this engine holds.
@@ -143,8 +139,4 @@ func (e *Engine) isDraining() bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.draining
-}
-
-func (e *Engine) load(ctx context.Context, db store.RowQuerier, id string) (*store.Run, error) {
-	return store.Load(ctx, db, e.Service.Name, id)
 }

@@ -9,7 +9,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/files"
+	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 )
 
 // A stored file that no task refers to may belong to a transaction still open.
@@ -18,7 +23,7 @@ const unusedSourceAge = 24 * time.Hour
 // parseExpireAt returns nil for "always".
 func parseExpireAt(setting string) (*time.Time, error) {
 	if setting == "always" {
-		return nil, nil //nolint:nilnil // No time of day.
+		return nil, nil
 	}
 	at, err := time.Parse("15:04", setting)
 	if err != nil {
@@ -46,7 +51,7 @@ func (e *Engine) Expire(ctx context.Context) (expired int, err error) {
 	cutoff := lastRetentionRun(time.Now(), e.expireAt)
 	var firstErr error
 	for after := uuid.Nil.String(); ; {
-		ids, err := store.Expiring(ctx, e.Control, e.Service.Name, cutoff, after, SweepBatch)
+		ids, err := store.Expiring(ctx, e.Control, e.Service.Name, cutoff, after, store.PageSize)
 		if err != nil {
 			return expired, err
 		}
@@ -57,54 +62,54 @@ func (e *Engine) Expire(ctx context.Context) (expired int, err error) {
 			switch err := e.expire(ctx, id, cutoff); {
 			case err == nil:
 				expired++
-			case isOutage(outage(err)) || ctx.Err() != nil:
+			case errs.IsOutage(errs.MarkOutage(err)) || ctx.Err() != nil:
 				return expired, err
-			case firstErr == nil && !errors.Is(err, errNoChange) && !errors.Is(err, store.ErrNotFound):
+			case firstErr == nil && !errors.Is(err, lifecycle.ErrNoChange) && !errors.Is(err, store.ErrNotFound):
 				firstErr = fmt.Errorf("expire task %s: %w", id, err)
 			}
 		}
 		after = ids[len(ids)-1]
 	}
-	return expired, errors.Join(firstErr, store.ExpireKeys(ctx, e.Control), e.deleteUnusedSources(ctx))
+	return expired, errors.Join(firstErr, store.ExpireKeys(ctx, e.Control), store.ExpireTombstones(ctx, e.Control), e.deleteUnusedSources(ctx))
 }
 
 // expire marks and reports first, so that nobody is offered a file that is gone.
 func (e *Engine) expire(ctx context.Context, id string, cutoff time.Time) error {
-	run, err := e.load(ctx, e.Control, id)
+	run, err := e.Load(ctx, e.Control, id)
 	if err == nil && !run.Expired {
-		run, err = e.updateNow(ctx, run, func(ed *edit) error {
+		run, err = e.Update(ctx, e.Control, run, func(ed *lifecycle.Edit) error {
 			if ed.Expired || !ed.Status.Ended() || ed.FinishedAt.Add(ed.Retention).After(cutoff) {
-				return errNoChange
+				return lifecycle.ErrNoChange
 			}
 			ed.Expired = true
-			ed.event.Logs = append(ed.event.Logs, newLogLine(ed.now, slog.LevelInfo, nowExpired))
+			ed.Event.Logs = append(ed.Event.Logs, lifecycle.NewLogLine(ed.Now, slog.LevelInfo, nowExpired))
 			return nil
 		})
 	}
 	if err != nil {
 		return err
 	}
-	if err := e.files.DeletePrefix(ctx, taskKey(run.Task)); err != nil {
+	if err := e.files.DeletePrefix(ctx, files.TaskKey(run.Task)); err != nil {
 		return err
 	}
 	hook := e.Service.OnExpire
 	if run.Refused != nil {
 		hook = nil
 	}
-	err = e.withHook(taskContext(ctx, run.Task, ""), run.Task, hook, func(db store.DB) (bool, error) { return store.Bury(ctx, db, id) })
+	err = e.withHook(telemetry.TaskContext(ctx, run.Task, ""), run.Task, hook, func(db postgres.DB) (bool, error) { return store.Delete(ctx, db, id) })
 	if err != nil || run.Source == nil {
 		return err
 	}
 	if unused, err := store.SourceIsUnused(ctx, e.Control, run.Source.Key); err != nil || !unused {
 		return err
 	}
-	return e.deleteSource(ctx, run.Source.Key)
+	return e.Launcher.DeleteSource(ctx, run.Source.Key)
 }
 
 func (e *Engine) deleteUnusedSources(ctx context.Context) error {
-	keys, err := store.UnusedSources(ctx, e.Control, e.Service.Name, unusedSourceAge, SweepBatch)
+	keys, err := store.UnusedSources(ctx, e.Control, e.Service.Name, unusedSourceAge, store.PageSize)
 	for _, key := range keys {
-		if err := e.deleteSource(ctx, key); err != nil {
+		if err := e.Launcher.DeleteSource(ctx, key); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ func hundred(mistyped ...int) tasks.File {
 // corrected is a task's rejected-rows file, with the mistyped numbers put right.
 func (r *rig) corrected(id string) tasks.File {
 	r.t.Helper()
-	r.must(r.FinishEndings(r.t.Context()))
+	r.must(r.RunCleanups(r.t.Context()))
 	return text(strings.ReplaceAll(r.result(id), "\nx", "\n"))
 }
 
@@ -51,7 +51,7 @@ func limited(launch tasks.Launch, maxErrors int64) tasks.Launch {
 // try returns the code of a launch's refusal, or else its task's outcome.
 func (r *rig) try(launch tasks.Launch) string {
 	r.t.Helper()
-	task, err := r.LaunchIn(r.t.Context(), r.pool, ana, launch)
+	task, err := r.Launcher.LaunchIn(r.t.Context(), r.pool, ana, launch)
 	if err != nil {
 		return code(err)
 	}

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
+	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
-	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
-
-const tokenLifetime = 5 * time.Minute
 
 var errNotHere = errors.New("steps, ForbidCancel and WriteResultFile cannot be used in this handler")
 
@@ -34,7 +34,7 @@ type host struct {
 	tokens   map[string]cachedToken
 }
 
-// notes is what handlers have said since the last save.
+// notes is the log lines, stage and progress that handlers have set since the last save.
 type notes struct {
 	logs        []wire.LogLine
 	stage       tasks.Text
@@ -44,15 +44,8 @@ type notes struct {
 	changes, saved int
 }
 
-type cachedToken struct {
-	value   string
-	renewAt time.Time
-}
-
 func (e *Engine) newHost(task tasks.Task) *host {
-	return &host{engine: e, task: task, notes: notes{stage: task.Progress.Stage}, logger: sync.OnceValue(func() *slog.Logger {
-		return slog.New(e.Logger.Handler().WithAttrs(logAttrs(task)))
-	})}
+	return &host{engine: e, task: task, notes: notes{stage: task.Progress.Stage}, logger: telemetry.TaskLogger(e.Logger, task)}
 }
 
 func (h *host) Logger() *slog.Logger { return h.logger() }
@@ -68,7 +61,7 @@ func (h *host) Log(level slog.Level, message seam.Text) {
 	h.note(func(n *notes) {
 		// One past the cap, so that the log can say that it was cut.
 		if len(n.logs) <= h.engine.Config.LogLines {
-			n.logs = append(n.logs, newLogLine(time.Now().UTC(), level, message))
+			n.logs = append(n.logs, lifecycle.NewLogLine(time.Now().UTC(), level, message))
 		}
 	})
 }
@@ -76,16 +69,16 @@ func (h *host) Log(level slog.Level, message seam.Text) {
 func (h *host) SetStage(stage seam.Text) {
 	h.note(func(n *notes) {
 		if !maps.Equal(n.stage, stage) && len(stage) > 0 && len(n.logs) < h.engine.Config.LogLines {
-			line := newLogLine(time.Now().UTC(), slog.LevelInfo, stage)
+			line := lifecycle.NewLogLine(time.Now().UTC(), slog.LevelInfo, stage)
 			line.Stage = true
 			n.logs = append(n.logs, line)
 		}
-		n.stage = bounded(stage)
+		n.stage = lifecycle.Truncate(stage)
 	})
 }
 
-// showStage is SetStage for the library's own stages, which stay out of the log.
-func (h *host) showStage(stage tasks.Text) { h.note(func(n *notes) { n.stage = stage }) }
+// ShowStage is SetStage for the library's own stages, which stay out of the log.
+func (h *host) ShowStage(stage tasks.Text) { h.note(func(n *notes) { n.stage = stage }) }
 
 func (*host) Rejected() int64 { return 0 }
 
@@ -110,8 +103,8 @@ func (h *host) dropNotes(saved notes) {
 	h.notes.logs, h.notes.saved = h.notes.logs[len(saved.logs):], saved.changes
 }
 
-func (n notes) applyTo(ed *edit) {
-	ed.addLogs(n.logs...)
+func (n notes) applyTo(ed *lifecycle.Edit) {
+	ed.AddLogs(n.logs...)
 	ed.Progress.Stage = n.stage
 	if n.hasProgress {
 		ed.Progressed = ed.Progressed || n.done != ed.Progress.Succeeded
@@ -119,48 +112,12 @@ func (n notes) applyTo(ed *edit) {
 	}
 }
 
-// Token renews a token when half its life is gone.
-func (h *host) Token(ctx context.Context, audience string) (string, error) {
-	h.tokensMu.Lock()
-	defer h.tokensMu.Unlock()
-	now := time.Now()
-	if cached := h.tokens[audience]; now.Before(cached.renewAt) {
-		return cached.value, nil
-	}
-	issue := h.engine.Service.Token
-	if issue == nil {
-		issue = h.engine.signToken
-	}
-	fresh, err := issue(ctx, tasks.TokenRequest{Actor: h.task.Actor, TaskID: h.task.ID, Audience: audience})
-	if err != nil {
-		return "", err
-	}
-	if h.tokens == nil {
-		h.tokens = map[string]cachedToken{}
-	}
-	h.tokens[audience] = cachedToken{value: fresh.Value, renewAt: now.Add(fresh.ExpiresAt.Sub(now) / 2)}
-	return fresh.Value, nil
-}
-
-func (e *Engine) signToken(_ context.Context, request tasks.TokenRequest) (tasks.Token, error) {
-	if e.Config.JWTSecret == "" {
-		return tasks.Token{}, fault("no_token", errors.New("an execution token needs TASKS_JWT_SECRET or Service.Token"))
-	}
-	expiresAt := time.Now().Add(tokenLifetime)
-	claims := map[string]any{"task_id": request.TaskID, "act": map[string]string{"sub": e.Service.Name}}
-	if e.Config.Issuer != "" {
-		claims["iss"] = e.Config.Issuer
-	}
-	value, err := token.Sign(e.Config.JWTSecret, request.Audience, request.Actor, tokenLifetime, claims)
-	return tasks.Token{Value: value, ExpiresAt: expiresAt}, err
-}
-
 func (*host) Step(context.Context, string, seam.StepFunc) (json.RawMessage, error) {
-	return nil, fault("misplaced_call", errNotHere)
+	return nil, errs.Misuse("misplaced_call", errNotHere)
 }
 
-func (*host) ForbidCancel(context.Context) error { return fault("misplaced_call", errNotHere) }
+func (*host) ForbidCancel(context.Context) error { return errs.Misuse("misplaced_call", errNotHere) }
 
 func (*host) WriteResultFile(context.Context, string, func(io.Writer) error) error {
-	return fault("misplaced_call", errNotHere)
+	return errs.Misuse("misplaced_call", errNotHere)
 }

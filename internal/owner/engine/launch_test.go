@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -38,7 +39,7 @@ func (r *rig) files() []string {
 
 func TestSmallWorkRunsInTheLaunch(t *testing.T) {
 	def := numbers{Name: "rows", Batch: seeBatch}
-	r := newRig(t, tasks.Config{InlineCountTime: engine.ControlTimeout * 10}, tasks.Service{Definitions: []tasks.Definition{def, countTo}})
+	r := newRig(t, tasks.Config{InlineCountTime: time.Minute}, tasks.Service{Definitions: []tasks.Definition{def, countTo}})
 	for rows, want := range map[int]tasks.Status{499: tasks.StatusCompleted, 500: tasks.StatusPending} {
 		for _, launch := range []tasks.Launch{def.With(none, upTo(rows)), countTo.With(number{rows})} {
 			task, err := r.Launch(t.Context(), ana, launch)
@@ -62,7 +63,7 @@ func (p picky) Validate() error {
 
 func TestBadLaunchesNameTheCauseAndLeaveNothing(t *testing.T) {
 	def := tasks.Import[number, picky]{Name: "rows", Row: func(context.Context, *tasks.Run[picky], *tasks.Tx, number) error { return nil }}
-	r := newRig(t, tasks.Config{FileLimits: tasks.FileLimits{MaxFileBytes: 1000}, InlineCountTime: engine.ControlTimeout * 10},
+	r := newRig(t, tasks.Config{FileLimits: tasks.FileLimits{MaxFileBytes: 1000}, InlineCountTime: time.Minute},
 		tasks.Service{Definitions: []tasks.Definition{def}})
 	dry := def.With(picky{}, upTo(1))
 	dry.Options.DryRun = true

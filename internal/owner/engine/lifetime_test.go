@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -153,7 +152,7 @@ func TestAProcessReportsAndLeavesAFile(t *testing.T) {
 	})
 	close(g.open)
 	r.want("progress", receive(t, done).Progress, tasks.Progress{Total: 10, Succeeded: 10})
-	r.must(r.FinishEndings(t.Context()))
+	r.must(r.RunCleanups(t.Context()))
 	r.want("files", []any{r.files(), r.result(id)}, []any{[]string{"acme/north/" + id + "/result.pdf"}, "totals"})
 }
 
@@ -218,7 +217,7 @@ func TestOnEndRunsUntilItSucceedsAndWritesOnce(t *testing.T) {
 	_, err := r.command(tasks.CommandCancel, r.queue(def.With(none)).ID)
 	r.must(err)
 	testenv.Eventually(t, "the hooks", func() bool {
-		r.must(r.FinishEndings(t.Context()))
+		r.must(r.RunCleanups(t.Context()))
 		return r.list(`SELECT count(*) FROM tasks.endings`) == "0"
 	})
 	r.want("calls and writes", []any{calls, r.seen()}, []any{3, "9 9"})
@@ -250,7 +249,7 @@ func TestExpiryRemovesStateAndFilesButNotTheID(t *testing.T) {
 	r.want("left", []any{len(r.files()), r.seen(), r.list(`SELECT (SELECT count(*) FROM tasks.runs) + (SELECT count(*) FROM tasks.rejected_rows)
 		+ (SELECT count(*) FROM tasks.batches) + (SELECT count(*) FROM tasks.commands) + (SELECT count(*) FROM tasks.sources)`)}, []any{0, "1 1", "0"})
 
-	late := engine.NewCommand(tasks.CommandLaunch, "", ana)
+	late := newCommand(tasks.CommandLaunch, "", ana)
 	late.ID, late.TaskID, late.Launch = first.ID, first.ID, &wire.Launch{Definition: "rows", Source: first.Source}
 	r.must(r.Accept(t.Context(), []wire.Command{late}))
 	r.want("a late launch", []any{r.answers(first.ID), r.list(`SELECT count(*) FROM tasks.runs`)}, []any{"launch:ok launch:not_found", "0"})

@@ -12,12 +12,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
-	propertySeeds = 6
+	propertySeeds = 8
 	propertyRows  = 24
 )
 
@@ -47,7 +46,7 @@ func (m *mischief) send(name tasks.Command, id string) {
 	if name == tasks.CommandCancel && !m.mayCancel {
 		return
 	}
-	command := engine.NewCommand(name, id, ana)
+	command := newCommand(name, id, ana)
 	if _, err := m.Command(context.Background(), command); err != nil && !errors.Is(err, tasks.ErrConflict) {
 		m.t.Errorf("%s: %v", name, err)
 	}
@@ -114,6 +113,20 @@ func (m *mischief) definitions() (definitions []tasks.Definition, launches map[s
 	for _, def := range []tasks.Import[grouped, tasks.None]{
 		{Name: "row", Row: one},
 		{Name: "batch", Batch: many},
+		{Name: "parallel", Batch: many, Parallel: func(tasks.None) int { return 3 }},
+		{Name: "dry", Batch: many, AllowDryRun: true},
+		{Name: "after", Batch: many, After: func(ctx context.Context, run *run) error {
+			return tasks.Loop(ctx, run, "review", func(ctx context.Context, tx *tasks.Tx, after *int) (*int, error) {
+				if after == nil {
+					after = new(2)
+				}
+				if *after > 6 {
+					return nil, nil
+				}
+				tx.RejectRow(int64(*after), tasks.Reject("on second thoughts"))
+				return new(*after + 2), write(ctx, run, tx, *after*700+1)
+			})
+		}},
 		{Name: "group", Group: many, GroupBy: []string{"group"}},
 		{Name: "atomic", Atomic: true, Row: func(ctx context.Context, run *run, tx *tasks.Tx, row grouped) error {
 			return write(ctx, run, tx, row.N*7+1)
@@ -125,7 +138,9 @@ func (m *mischief) definitions() (definitions []tasks.Definition, launches map[s
 			for n := range propertyRows {
 				fmt.Fprintf(file, "%d,%d\n", n/3, n)
 			}
-			return def.With(none, tasks.File{Name: "rows.csv", Body: file})
+			launch := def.With(none, tasks.File{Name: "rows.csv", Body: file})
+			launch.Options.DryRun = def.Name == "dry"
+			return launch
 		}
 	}
 	export := tasks.Export[number, tasks.None, int]{
@@ -212,15 +227,21 @@ func TestAnyDisturbanceGivesTheUndisturbedResult(t *testing.T) {
 				return nil
 			}
 			_, want := m.drive(launches[kind]())
-			for seed := range uint64(propertySeeds) {
+			// Each run tries other seeds. To repeat a failure, put its seed here.
+			first := rand.Uint64N(1e9)
+			for seed := first; seed < first+propertySeeds; seed++ {
+				t.Log("seed", seed)
 				m.mu.Lock()
 				m.random, m.budget, m.mayCancel, m.sent = rand.New(rand.NewPCG(seed, 0)), 15, seed%3 == 0, nil
 				m.mu.Unlock()
 				task, got := m.drive(launches[kind]())
 				m.checkHistory(task.ID)
-				if task.Status != tasks.StatusCancelled {
+				switch {
+				case task.Status != tasks.StatusCancelled:
 					m.want(fmt.Sprint("what seed ", seed, " left"), got, want)
-				} else {
+				case kind == "dry":
+					m.want("rows kept by a dry run", m.seen(), "")
+				default:
 					m.want(fmt.Sprint("rows kept by the cancel of seed ", seed), m.list(`SELECT (count(*), count(DISTINCT n)) FROM seen`),
 						fmt.Sprintf("(%[1]d,%[1]d)", task.Counts["written"]))
 				}

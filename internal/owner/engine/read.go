@@ -2,32 +2,16 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io"
-
-	"github.com/google/uuid"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// find loads a run that the actor may see. Any other is not found.
-func (e *Engine) find(ctx context.Context, db store.RowQuerier, id string, by tasks.Actor) (*store.Run, error) {
-	parsed, err := uuid.Parse(id)
-	if err != nil {
-		return nil, notFound()
-	}
-	run, err := e.load(ctx, db, parsed.String())
-	if errors.Is(err, store.ErrNotFound) || (err == nil && !by.CanSee(run.Actor)) {
-		return nil, notFound()
-	}
-	return run, err
-}
-
 // Get returns a task that the actor may see.
 func (e *Engine) Get(ctx context.Context, id string, by tasks.Actor) (tasks.Task, error) {
-	run, err := e.find(ctx, e.Control, id, by)
+	run, err := e.Find(ctx, e.Control, id, by)
 	if err != nil {
 		return tasks.Task{}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -113,7 +112,7 @@ func TestRepairingAgainTakesOnlyWhatIsStillRejected(t *testing.T) {
 	r := rigOf(t, def)
 	first := r.run(def.With(none, upTo(3))).ID
 	repair := func(by tasks.Actor) string {
-		_, err := r.LaunchIn(t.Context(), r.pool, by, def.Repair(first))
+		_, err := r.Launcher.LaunchIn(t.Context(), r.pool, by, def.Repair(first))
 		return code(err)
 	}
 	r.want("from another company", repair(admin), "invalid_link")
@@ -138,10 +137,10 @@ func TestALaunchThatTheOwnersCodeFailsOnIsAnswered(t *testing.T) {
 		return nil
 	}})
 	for _, name := range []string{"buggy", "work"} {
-		launch := engine.NewCommand(tasks.CommandLaunch, "", ana)
+		launch := newCommand(tasks.CommandLaunch, "", ana)
 		launch.Launch = &wire.Launch{Definition: name}
 		r.want("left for another try", r.Accept(t.Context(), []wire.Command{launch}) != nil, name == "work")
-		r.must(r.Accept(t.Context(), []wire.Command{launch, engine.NewCommand(tasks.CommandCancel, launch.TaskID, ana)}))
+		r.must(r.Accept(t.Context(), []wire.Command{launch, newCommand(tasks.CommandCancel, launch.TaskID, ana)}))
 		r.want("outcome", outcome(r.get(launch.TaskID)), "FAILED:internal_error")
 	}
 }

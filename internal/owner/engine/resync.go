@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
@@ -14,8 +15,8 @@ const maxRestatedBatches = 5000
 // Resync takes one step of a resync.
 func (e *Engine) Resync(ctx context.Context, step wire.Resync) (reply wire.ResyncReply, err error) {
 	for id, seq := range step.Known {
-		err := e.updateByID(ctx, id, func(ed *edit) error {
-			ed.Seq, ed.quiet = max(ed.Seq, seq+wire.ResyncGap), true
+		_, err := e.UpdateByID(ctx, id, func(ed *lifecycle.Edit) error {
+			ed.Seq, ed.Quiet = max(ed.Seq, seq+wire.ResyncGap), true
 			return nil
 		})
 		if errors.Is(err, store.ErrNotFound) {
@@ -27,29 +28,21 @@ func (e *Engine) Resync(ctx context.Context, step wire.Resync) (reply wire.Resyn
 	if len(step.Known) > 0 {
 		return reply, nil
 	}
-	if reply.Restated, err = store.IDsAfter(ctx, e.Control, e.Service.Name, step.RestateAfter, SweepBatch); err != nil {
+	if reply.Restated, err = store.IDsAfter(ctx, e.Control, e.Service.Name, step.RestateAfter, store.PageSize); err != nil {
 		return reply, err
 	}
 	for _, id := range reply.Restated {
-		if err := e.updateByID(ctx, id, func(ed *edit) error { return ed.restate(ctx) }); err != nil && !errors.Is(err, store.ErrNotFound) {
+		if _, err := e.UpdateByID(ctx, id, func(ed *lifecycle.Edit) error { return e.restate(ctx, ed) }); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return reply, err
 		}
 	}
 	return reply, nil
 }
 
-func (e *Engine) updateByID(ctx context.Context, id string, change func(*edit) error) error {
-	run, err := e.load(ctx, e.Control, id)
-	if err == nil {
-		_, err = e.updateNow(ctx, run, change)
-	}
-	return err
-}
-
 // restate makes an event that replaces all that the center has of the task, but
 // for its log, which the owner does not keep.
-func (ed *edit) restate(ctx context.Context) (err error) {
-	db, event := ed.engine.Control, &ed.event
+func (e *Engine) restate(ctx context.Context, ed *lifecycle.Edit) (err error) {
+	db, event := e.Control, &ed.Event
 	if event.Errors, err = store.Rejected(ctx, db, ed.ID, 0, wire.MaxListedErrors); err != nil {
 		return err
 	}
@@ -59,8 +52,8 @@ func (ed *edit) restate(ctx context.Context) (err error) {
 	if event.Answers, err = store.Answers(ctx, db, ed.ID); err != nil {
 		return err
 	}
-	event.Answers = append(event.Answers, launchAnswer(ed.Run, false))
+	event.Answers = append(event.Answers, lifecycle.LaunchAnswer(ed.Run, false))
 	ed.RowsSince, ed.ListedErrors, ed.Restated = ed.Seq+1, len(event.Errors), true
-	ed.logState(slog.LevelInfo, restated)
+	ed.LogState(slog.LevelInfo, restated)
 	return nil
 }

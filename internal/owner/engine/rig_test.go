@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/launch"
 	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -26,6 +27,8 @@ var (
 	boris = tasks.Actor{Tenant: "acme", Company: "north", ID: "boris"}
 	admin = tasks.Actor{Tenant: "acme", ID: "root", Roles: []string{tasks.RoleAdmin}}
 	none  = tasks.None{}
+
+	newCommand = launch.NewCommand
 )
 
 type (
@@ -102,7 +105,7 @@ func (r *rig) seen() string { return r.list(`SELECT n FROM seen ORDER BY n`) }
 
 func (r *rig) queue(launch tasks.Launch) tasks.Task {
 	r.t.Helper()
-	task, err := r.LaunchIn(r.t.Context(), r.pool, ana, launch)
+	task, err := r.Launcher.LaunchIn(r.t.Context(), r.pool, ana, launch)
 	r.must(err)
 	return task
 }
@@ -146,7 +149,7 @@ func (r *rig) get(id string) tasks.Task {
 }
 
 func (r *rig) command(name tasks.Command, id string) (tasks.Task, error) {
-	return r.Command(r.t.Context(), engine.NewCommand(name, id, ana))
+	return r.Command(r.t.Context(), newCommand(name, id, ana))
 }
 
 func (r *rig) rejected(id string) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
@@ -16,8 +17,8 @@ func LockDispatch(ctx context.Context, tx pgx.Tx, service string) error {
 	return err
 }
 
-// Share is what one tenant's tasks of one definition have of the workers.
-type Share struct {
+// Usage is how many of one tenant's tasks of one definition are running or queued.
+type Usage struct {
 	Tenant     string
 	Definition string
 	Held       int
@@ -26,9 +27,9 @@ type Share struct {
 	Waited time.Duration
 }
 
-// Shares counts the service's tasks that are held or in the queue.
-func Shares(ctx context.Context, db DB, service string) ([]Share, error) {
-	return collect(ctx, db, pgx.RowToStructByPos[Share], `
+// TenantUsage counts the service's tasks that are held or in the queue.
+func TenantUsage(ctx context.Context, db postgres.DB, service string) ([]Usage, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Usage], `
 		SELECT tenant, definition, count(lease_until), count(dispatched_at),
 			coalesce(clock_timestamp() - min(dispatched_at), '0')
 		FROM tasks.runs WHERE service = $1 AND (lease_until IS NOT NULL OR dispatched_at IS NOT NULL)
@@ -46,12 +47,12 @@ type Ready struct {
 // the tenant has room for in the queue. The room shrinks when many tenants wait,
 // which bounds the whole queue. It hops along the index, so a long backlog costs
 // no more than a short one.
-func Backlog(ctx context.Context, db DB, service string, room int, shares []Share) ([]Ready, error) {
-	tenants, queued := make([]string, len(shares)), make([]int, len(shares))
-	for i, share := range shares {
-		tenants[i], queued[i] = share.Tenant, share.Queued
+func Backlog(ctx context.Context, db postgres.DB, service string, room int, usage []Usage) ([]Ready, error) {
+	tenants, queued := make([]string, len(usage)), make([]int, len(usage))
+	for i, used := range usage {
+		tenants[i], queued[i] = used.Tenant, used.Queued
 	}
-	return collect(ctx, db, pgx.RowToStructByPos[Ready], `
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Ready], `
 		WITH RECURSIVE lines AS (
 			(SELECT tenant, definition FROM tasks.runs
 			WHERE service = $1 AND ready_at IS NOT NULL AND dispatched_at IS NULL
@@ -79,8 +80,8 @@ func scanDispatch(row pgx.CollectableRow) (dispatch wire.Dispatch, err error) {
 
 // MarkDispatched numbers a message for each task that is still ready, and
 // returns them in the given order.
-func MarkDispatched(ctx context.Context, db DB, ids []string) ([]wire.Dispatch, error) {
-	return collect(ctx, db, scanDispatch, `
+func MarkDispatched(ctx context.Context, db postgres.DB, ids []string) ([]wire.Dispatch, error) {
+	return postgres.Collect(ctx, db, scanDispatch, `
 		WITH marked AS (
 			UPDATE tasks.runs SET dispatched_at = clock_timestamp(), dispatch_no = dispatch_no + 1
 			WHERE id = ANY (ARRAY(
@@ -93,16 +94,16 @@ func MarkDispatched(ctx context.Context, db DB, ids []string) ([]wire.Dispatch, 
 
 // Queued returns the messages that were dispatched longer ago than age, oldest
 // first, of one tenant or, for "", of all.
-func Queued(ctx context.Context, db DB, service, tenant string, age time.Duration, limit int) ([]wire.Dispatch, error) {
-	return collect(ctx, db, scanDispatch, `
+func Queued(ctx context.Context, db postgres.DB, service, tenant string, age time.Duration, limit int) ([]wire.Dispatch, error) {
+	return postgres.Collect(ctx, db, scanDispatch, `
 		SELECT id::text, dispatch_no FROM tasks.runs
 		WHERE service = $1 AND $2 IN ('', tenant) AND dispatched_at < clock_timestamp() - make_interval(secs => $3)
 		ORDER BY dispatched_at LIMIT $4`, service, tenant, age.Seconds(), limit)
 }
 
-// Withdraw voids messages, and so returns their tasks to the backlog, where
+// Withdraw makes queue messages stale, and so returns their tasks to the backlog, where
 // they keep their place unless a delay is given.
-func Withdraw(ctx context.Context, db DB, messages []wire.Dispatch, delay time.Duration) (int, error) {
+func Withdraw(ctx context.Context, db postgres.DB, messages []wire.Dispatch, delay time.Duration) (int, error) {
 	if len(messages) == 0 {
 		return 0, nil
 	}
@@ -110,7 +111,7 @@ func Withdraw(ctx context.Context, db DB, messages []wire.Dispatch, delay time.D
 	for i, message := range messages {
 		ids[i], numbers[i] = message.TaskID, message.Number
 	}
-	return affected(ctx, db, `
+	return postgres.Affected(ctx, db, `
 		UPDATE tasks.runs SET dispatched_at = NULL, version = version + 1,
 			ready_at = CASE WHEN $3::float8 > 0 THEN clock_timestamp() + make_interval(secs => $3) ELSE ready_at END
 		WHERE id = ANY (ARRAY(
@@ -119,20 +120,35 @@ func Withdraw(ctx context.Context, db DB, messages []wire.Dispatch, delay time.D
 }
 
 // Health measures the service's state.
-func Health(ctx context.Context, db DB, service string, stalledAfter time.Duration) (*wire.Health, error) {
+func Health(ctx context.Context, db postgres.DB, service string, stalledAfter time.Duration) (*wire.Health, error) {
 	var health wire.Health
 	err := db.QueryRow(ctx, `
-		SELECT flying.stranded, flying.stalled, flying.queued + backlog.count, outbox.count, outbox.age
+		SELECT active.stranded, active.stalled, active.queued + backlog.count, outbox.count, outbox.age,
+			(SELECT count(*) FROM tasks.endings WHERE service = $1 AND failed)
 		FROM (SELECT count(*) FILTER (WHERE lease_until < now()) AS stranded,
 				count(*) FILTER (WHERE lease_until >= now() AND progress_at < now() - make_interval(secs => $2)) AS stalled,
 				count(dispatched_at) AS queued
-			FROM tasks.runs WHERE service = $1 AND (lease_until IS NOT NULL OR dispatched_at IS NOT NULL)) flying,
+			FROM tasks.runs WHERE service = $1 AND (lease_until IS NOT NULL OR dispatched_at IS NOT NULL)) active,
 			(SELECT count(*) FROM tasks.runs WHERE service = $1 AND ready_at IS NOT NULL AND dispatched_at IS NULL) backlog,
 			(SELECT count(*), coalesce(extract(epoch FROM clock_timestamp() - min(created_at)), 0)::float8 AS age
 			FROM tasks.outbox WHERE service = $1) outbox`, service, stalledAfter.Seconds(),
-	).Scan(&health.Stranded, &health.Stalled, &health.Backlog, &health.OutboxEvents, &health.OldestEventSeconds)
+	).Scan(&health.Stranded, &health.Stalled, &health.Backlog, &health.OutboxEvents, &health.OldestEventSeconds, &health.FailingCleanups)
 	if err != nil {
 		return nil, err
 	}
 	return &health, nil
+}
+
+// Interruptible is a running task that can give up its slot at a checkpoint.
+type Interruptible struct {
+	Claim
+	Tenant  string
+	HeldFor time.Duration
+}
+
+// ListInterruptible returns the service's tasks that can give up their slot.
+func ListInterruptible(ctx context.Context, db postgres.DB, service string) ([]Interruptible, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Interruptible], `
+		SELECT id::text, epoch, tenant, statement_timestamp() - interruptible_since FROM tasks.runs
+		WHERE service = $1 AND lease_until IS NOT NULL AND interruptible_since IS NOT NULL`, service)
 }

@@ -14,7 +14,8 @@ import (
 )
 
 // Group is a RowQuerier whose concurrent statements share one round trip and one
-// commit. A statement waits only for the group before it, never for company.
+// commit. Statements are batched with no added delay: a batch is whatever
+// arrived while the one before it was under way.
 type Group struct {
 	pool    *pgxpool.Pool
 	timeout time.Duration
@@ -34,7 +35,7 @@ type member struct {
 	sql        string
 	args, dest []any
 	err        error
-	// undone says that the group wrote nothing, through any member's fault.
+	// undone is set if the batch was rolled back, whichever statement failed.
 	undone bool
 	done   chan struct{}
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 )
 
 // KeyUse is the launch that an idempotency key belongs to.
@@ -13,7 +15,7 @@ type KeyUse struct {
 
 // UseKey gives the key to use unless a live use has it, and returns the use
 // that has it now.
-func UseKey(ctx context.Context, db RowQuerier, key string, use KeyUse, window time.Duration) (holder KeyUse, err error) {
+func UseKey(ctx context.Context, db postgres.RowQuerier, key string, use KeyUse, window time.Duration) (holder KeyUse, err error) {
 	err = db.QueryRow(ctx, `
 		INSERT INTO tasks.idempotency_keys AS old VALUES ($1, $2, $3, now() + make_interval(secs => $4))
 		ON CONFLICT (key) DO UPDATE SET
@@ -26,12 +28,12 @@ func UseKey(ctx context.Context, db RowQuerier, key string, use KeyUse, window t
 }
 
 // FreeKey undoes UseKey, for a launch that was then refused.
-func FreeKey(ctx context.Context, db RowQuerier, key string) error {
+func FreeKey(ctx context.Context, db postgres.RowQuerier, key string) error {
 	return db.QueryRow(ctx, `DELETE FROM tasks.idempotency_keys WHERE key = $1 RETURNING key`, key).Scan(&key)
 }
 
 // ExpireKeys deletes the keys whose time is up.
-func ExpireKeys(ctx context.Context, db DB) error {
+func ExpireKeys(ctx context.Context, db postgres.DB) error {
 	_, err := db.Exec(ctx, `
 		DELETE FROM tasks.idempotency_keys WHERE key = ANY (ARRAY(
 			SELECT key FROM tasks.idempotency_keys WHERE expires_at < now() LIMIT 10000 FOR UPDATE SKIP LOCKED))`)

@@ -9,17 +9,18 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Claim names one holding of a task.
+// Claim identifies one attempt at a task.
 type Claim struct {
 	TaskID string
 	Epoch  int64
 }
 
 // lockKey is the advisory lock that marks the claim's open transactions. It
-// includes the epoch, so that a late takeover cannot hit the next holder.
+// includes the epoch, so that a late takeover cannot hit the next attempt.
 func (c Claim) lockKey() (high, low int32) {
 	hash := fnv.New64a()
 	_, _ = fmt.Fprintf(hash, "%s/%d", c.TaskID, c.Epoch)
@@ -41,8 +42,8 @@ func (c Claim) Begin(ctx context.Context, conn *pgx.Conn) (holds bool, err error
 }
 
 // Evict ends the backends in which the claim has a transaction open, and with
-// them the row locks that would block the next holder.
-func (c Claim) Evict(ctx context.Context, db DB) error {
+// them the row locks that would block the next attempt.
+func (c Claim) Evict(ctx context.Context, db postgres.DB) error {
 	high, low := c.lockKey()
 	_, err := db.Exec(ctx, `
 		SELECT pg_terminate_backend(pid) FROM pg_locks
@@ -53,12 +54,12 @@ func (c Claim) Evict(ctx context.Context, db DB) error {
 
 // Renew extends the leases of the claims that still hold, and returns those. It
 // skips a locked row, so that one task cannot hold up the others.
-func Renew(ctx context.Context, db DB, claims []Claim, lease time.Duration) ([]Claim, error) {
+func Renew(ctx context.Context, db postgres.DB, claims []Claim, lease time.Duration) ([]Claim, error) {
 	ids, epochs := make([]string, len(claims)), make([]int64, len(claims))
 	for i, claim := range claims {
 		ids[i], epochs[i] = claim.TaskID, claim.Epoch
 	}
-	return collect(ctx, db, pgx.RowToStructByPos[Claim], `
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Claim], `
 		UPDATE tasks.runs SET lease_until = clock_timestamp() + make_interval(secs => $3)
 		WHERE id = ANY (ARRAY(
 			SELECT r.id FROM tasks.runs r JOIN unnest($1::uuid[], $2::bigint[]) AS c (id, epoch) USING (id, epoch)
@@ -67,19 +68,19 @@ func Renew(ctx context.Context, db DB, claims []Claim, lease time.Duration) ([]C
 }
 
 // Lapsed returns the claims whose lease has run out. It takes no lock.
-func Lapsed(ctx context.Context, db DB, service string, limit int) ([]Claim, error) {
-	return collect(ctx, db, pgx.RowToStructByPos[Claim], `
+func Lapsed(ctx context.Context, db postgres.DB, service string, limit int) ([]Claim, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Claim], `
 		SELECT id::text, epoch FROM tasks.runs WHERE service = $1 AND lease_until < clock_timestamp() LIMIT $2`, service, limit)
 }
 
-// Standing is what a holder watches for.
-type Standing struct {
+// CurrentClaim is a task's current epoch, and the command that its worker must obey.
+type CurrentClaim struct {
 	Claim
 	Pending tasks.Command
 }
 
-// Standings reads the current epoch and pending command of each task.
-func Standings(ctx context.Context, db DB, ids []string) ([]Standing, error) {
-	return collect(ctx, db, pgx.RowToStructByPos[Standing], `
+// CurrentClaims reads the current epoch and pending command of each task.
+func CurrentClaims(ctx context.Context, db postgres.DB, ids []string) ([]CurrentClaim, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[CurrentClaim], `
 		SELECT id::text, epoch, pending_command FROM tasks.runs WHERE id = ANY ($1::uuid[])`, ids)
 }

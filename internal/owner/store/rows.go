@@ -7,12 +7,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // AddRejected stores rejected rows, and returns those that were not rejected
 // before.
-func AddRejected(ctx context.Context, db DB, taskID string, rejected []tasks.RowError) ([]tasks.RowError, error) {
+func AddRejected(ctx context.Context, db postgres.DB, taskID string, rejected []tasks.RowError) ([]tasks.RowError, error) {
 	if len(rejected) == 0 {
 		return nil, nil
 	}
@@ -24,7 +25,7 @@ func AddRejected(ctx context.Context, db DB, taskID string, rejected []tasks.Row
 		}
 		numbers[i], documents[i] = rowError.Row, string(document)
 	}
-	added, err := collect(ctx, db, pgx.RowTo[int64], `
+	added, err := postgres.Collect(ctx, db, pgx.RowTo[int64], `
 		INSERT INTO tasks.rejected_rows SELECT $1, row_no, error::json FROM unnest($2::bigint[], $3::text[]) AS r (row_no, error)
 		ON CONFLICT DO NOTHING RETURNING row_no`, taskID, numbers, documents)
 	if err != nil || len(added) == len(rejected) {
@@ -42,14 +43,14 @@ func AddRejected(ctx context.Context, db DB, taskID string, rejected []tasks.Row
 }
 
 // Rejected returns up to limit rejected rows after the given row, in order.
-func Rejected(ctx context.Context, db DB, taskID string, after int64, limit int) ([]tasks.RowError, error) {
-	return collect(ctx, db, pgx.RowTo[tasks.RowError], `
+func Rejected(ctx context.Context, db postgres.DB, taskID string, after int64, limit int) ([]tasks.RowError, error) {
+	return postgres.Collect(ctx, db, pgx.RowTo[tasks.RowError], `
 		SELECT error FROM tasks.rejected_rows WHERE task_id = $1 AND row_no > $2 ORDER BY row_no LIMIT $3`, taskID, after, limit)
 }
 
 // EachRejected returns a function that yields a task's rejected rows in order,
 // a page at a time, and false after the last.
-func EachRejected(ctx context.Context, db DB, taskID string) func() (tasks.RowError, bool, error) {
+func EachRejected(ctx context.Context, db postgres.DB, taskID string) func() (tasks.RowError, bool, error) {
 	const pageSize = 5000
 	var page []tasks.RowError
 	var last tasks.RowError
@@ -69,13 +70,13 @@ func EachRejected(ctx context.Context, db DB, taskID string) func() (tasks.RowEr
 type RowSpan struct{ First, Last int64 }
 
 // ReadSpans returns the rows that a task's committed batches cover.
-func ReadSpans(ctx context.Context, db DB, taskID string) ([]RowSpan, error) {
-	return collect(ctx, db, pgx.RowToStructByPos[RowSpan], `
+func ReadSpans(ctx context.Context, db postgres.DB, taskID string) ([]RowSpan, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[RowSpan], `
 		SELECT (batch->>'first_row')::bigint, (batch->>'last_row')::bigint FROM tasks.batches WHERE task_id = $1`, taskID)
 }
 
-// ForgetRows deletes a task's rejected rows and batches.
-func ForgetRows(ctx context.Context, db DB, taskID string) error {
+// DeleteRows deletes a task's rejected rows and batches.
+func DeleteRows(ctx context.Context, db postgres.DB, taskID string) error {
 	_, err := db.Exec(ctx, `
 		WITH rejected AS (DELETE FROM tasks.rejected_rows WHERE task_id = $1)
 		DELETE FROM tasks.batches WHERE task_id = $1`, taskID)

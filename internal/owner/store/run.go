@@ -9,13 +9,14 @@ import (
 	"maps"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Run is a task as its owner stores it. What has a JSON name is the document in
-// column state; the rest are columns of their own.
+// Run is a task as its owner stores it. The fields with a JSON name are the
+// document in column state, and the others have columns of their own.
 type Run struct {
 	wire.Versioned
 	tasks.Task `json:"task"`
@@ -46,7 +47,7 @@ type Run struct {
 
 	// CheckpointNo counts checkpoints. With Epoch it is the fence.
 	CheckpointNo int64 `json:"checkpoint_no,omitempty"`
-	// Provisional says that the counters are of a transaction still open.
+	// Provisional says that the counters belong to a transaction that is still open.
 	Provisional bool `json:"provisional,omitempty"`
 	// Failures, Crashes and Outages count since the last checkpoint.
 	Outages  int `json:"outages,omitempty"`
@@ -54,13 +55,14 @@ type Run struct {
 	Crashes  int `json:"crashes,omitempty"`
 	// TimeHeld counts against the timeout.
 	TimeHeld time.Duration `json:"time_held_ns,omitempty"`
-	// Forgiven is the number of rejected rows that a retry set aside.
-	Forgiven int64 `json:"forgiven,omitempty"`
+	// ErrorsBeforeRetry is the number of rejected rows that no longer count
+	// against max_errors.
+	ErrorsBeforeRetry int64 `json:"forgiven,omitempty"`
 	// Snoozed is set once a handler has snoozed.
 	Snoozed bool `json:"snoozed,omitempty"`
 	// NoCancel is set past the point of no return.
 	NoCancel bool `json:"no_cancel,omitempty"`
-	// Request is the pause or cancel that the holder has yet to obey.
+	// Request is the pause or cancel that the worker has yet to obey.
 	Request *wire.Answer `json:"request,omitempty"`
 	// Draft is the file that a process wrote, until it completes.
 	Draft *tasks.FileInfo `json:"draft,omitempty"`
@@ -72,6 +74,9 @@ type Run struct {
 	Lapsed     bool            `json:"-"`
 	// Dispatch is the number of its queue message, or 0 where it has none.
 	Dispatch int64 `json:"-"`
+
+	// unknown holds the fields of state that a newer version wrote.
+	unknown fields
 }
 
 // Clone returns a copy that can be edited without touching r.
@@ -82,31 +87,33 @@ func (r *Run) Clone() *Run {
 }
 
 // Load reads a run of the service.
-func Load(ctx context.Context, db RowQuerier, service, id string) (*Run, error) {
+func Load(ctx context.Context, db postgres.RowQuerier, service, id string) (*Run, error) {
 	var run Run
-	var state, checkpoint []byte
+	var state, stateExtra, checkpoint, checkpointExtra []byte
 	err := db.QueryRow(ctx, `
-		SELECT state::text, checkpoint::text, version, epoch,
+		SELECT state::text, state_extra::text, checkpoint::text, checkpoint_extra::text, version, epoch,
 			lease_until IS NOT NULL, coalesce(lease_until < clock_timestamp(), false),
 			CASE WHEN dispatched_at IS NULL THEN 0 ELSE dispatch_no END
 		FROM tasks.runs WHERE id = $1 AND service = $2`, id, service,
-	).Scan(&state, &checkpoint, &run.Version, &run.Epoch, &run.Held, &run.Lapsed, &run.Dispatch)
+	).Scan(&state, &stateExtra, &checkpoint, &checkpointExtra, &run.Version, &run.Epoch, &run.Held, &run.Lapsed, &run.Dispatch)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound
 	}
 	if err == nil {
-		err = wire.Decode(state, &run)
+		err = run.decodeState(state, stateExtra)
+	}
+	if err == nil {
+		run.Checkpoint, err = withExtra(checkpoint, checkpointExtra)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read task %s: %w", id, err)
 	}
-	run.Checkpoint = checkpoint
 	return &run, nil
 }
 
 // KeyHolder returns the id of the unfinished task that holds run's unique key,
 // or "" where it has ended since.
-func KeyHolder(ctx context.Context, db RowQuerier, run *Run) (id string, err error) {
+func KeyHolder(ctx context.Context, db postgres.RowQuerier, run *Run) (id string, err error) {
 	err = db.QueryRow(ctx, `
 		SELECT coalesce((SELECT id::text FROM tasks.runs
 			WHERE service = $1 AND tenant = $2 AND unique_key = $3 AND status IN ('PENDING', 'RUNNING', 'PAUSED')), '')`,
@@ -115,7 +122,7 @@ func KeyHolder(ctx context.Context, db RowQuerier, run *Run) (id string, err err
 }
 
 // Known reports whether the id is or ever was a task's.
-func Known(ctx context.Context, db RowQuerier, id string) (known bool, err error) {
+func Known(ctx context.Context, db postgres.RowQuerier, id string) (known bool, err error) {
 	err = db.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM tasks.runs WHERE id = $1) OR EXISTS (SELECT FROM tasks.tombstones WHERE id = $1)`,
 		id).Scan(&known)
@@ -123,7 +130,7 @@ func Known(ctx context.Context, db RowQuerier, id string) (known bool, err error
 }
 
 // FindAnswer returns the stored answer to a command, or nil.
-func FindAnswer(ctx context.Context, db RowQuerier, taskID, commandID string) (answer *wire.Answer, err error) {
+func FindAnswer(ctx context.Context, db postgres.RowQuerier, taskID, commandID string) (answer *wire.Answer, err error) {
 	err = db.QueryRow(ctx, `SELECT (SELECT answer FROM tasks.commands WHERE task_id = $1 AND id = $2)`,
 		taskID, commandID).Scan(&answer)
 	return answer, err

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -34,16 +35,22 @@ const (
 type Change struct {
 	Place Place
 	Delay time.Duration
-	// Event goes to the outbox, unless it is nil.
-	Event *wire.Event
+	// Event goes to the outbox, unless Quiet is set. Only a change of nothing but
+	// progress may be quiet.
+	Event wire.Event
+	Quiet bool
 	// Checkpointed stores Run.Checkpoint.
 	Checkpointed bool
+	// Steps are added to the stored checkpoint without rewriting it.
+	Steps map[string]Step
+	// Interruptible marks the start of an attempt that can give up its slot.
+	Interruptible bool
 	// Progressed restarts the clock that finds stalled tasks.
 	Progressed bool
 	// IfLapsed applies the save only while the lease is lapsed.
 	IfLapsed bool
-	// Ending records that work is owed for the task's end.
-	Ending bool
+	// Cleanup adds a cleanup job.
+	Cleanup bool
 	// Restated says that the event's batches and answers are stored already.
 	Restated bool
 }
@@ -51,8 +58,8 @@ type Change struct {
 // Insert stores a new run with its first event, in one statement. It reports
 // false where the id, the unique key or a repair's rows are taken, and leaves a surrounding
 // transaction usable.
-func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, error) {
-	state, err := wire.Encode(run)
+func Insert(ctx context.Context, db postgres.RowQuerier, run *Run, change Change) (bool, error) {
+	state, extra, err := run.encodeState()
 	if err != nil {
 		return false, err
 	}
@@ -61,13 +68,13 @@ func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, 
 		sourceKey = run.Source.Key
 	}
 	args := arguments{
-		run.ID, run.Service, run.Definition, run.Actor.Tenant, string(run.Status), run.UniqueKey, sourceKey, string(state),
-		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(), run.follows(),
+		run.ID, run.Service, run.Definition, run.Actor.Tenant, string(run.Status), run.UniqueKey, sourceKey, state,
+		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(), run.follows(), extra,
 	}
 	inserted, err := write(ctx, db, run, change, args, `
-		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows)
+		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows, state_extra)
 		VALUES ($1, $2, $3, $4, $5, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
-			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid)
+			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid, $14::text::json)
 		ON CONFLICT DO NOTHING`)
 	run.Version = 1
 	return inserted, err
@@ -75,41 +82,51 @@ func Insert(ctx context.Context, db RowQuerier, run *Run, change Change) (bool, 
 
 // Save stores a run and its event in one statement, provided that nobody has
 // saved it since it was read. It is the only way in which a task's state changes.
-func Save(ctx context.Context, db RowQuerier, run *Run, change Change) error {
-	state, err := wire.Encode(run)
+func Save(ctx context.Context, db postgres.RowQuerier, run *Run, change Change) error {
+	state, extra, err := run.encodeState()
 	if err != nil {
 		return err
 	}
-	args := arguments{run.ID, run.Version, string(run.Status), run.Epoch, string(state), run.expiresAt(), string(run.PendingCommand)}
-	var sql strings.Builder
-	sql.WriteString(`UPDATE tasks.runs SET version = version + 1, status = $3, epoch = $4, state = $5::text::json, expires_at = $6, pending_command = $7`)
+	args := arguments{run.ID, run.Version, string(run.Status), run.Epoch, state, run.expiresAt(), string(run.PendingCommand), extra}
+	var query strings.Builder
+	query.WriteString(`UPDATE tasks.runs SET version = version + 1, status = $3, epoch = $4, state = $5::text::json, expires_at = $6, pending_command = $7, state_extra = $8::text::json`)
 	after := func() string {
 		return "clock_timestamp() + make_interval(secs => " + args.add(change.Delay.Seconds()) + ")"
 	}
 	switch change.Place {
 	case Hold:
-		sql.WriteString(", dispatched_at = NULL, ready_at = NULL, lease_until = " + after())
+		query.WriteString(", dispatched_at = NULL, ready_at = NULL, lease_until = " + after())
 	case Queue:
-		sql.WriteString(", dispatched_at = NULL, lease_until = NULL, ready_at = " + after())
+		query.WriteString(", dispatched_at = NULL, lease_until = NULL, interruptible_since = NULL, ready_at = " + after())
 	case Park:
-		sql.WriteString(", dispatched_at = NULL, lease_until = NULL, ready_at = NULL")
+		query.WriteString(", dispatched_at = NULL, lease_until = NULL, interruptible_since = NULL, ready_at = NULL")
 	case Stay:
 	}
 	if change.Checkpointed {
-		sql.WriteString(", checkpoint = " + args.add(string(run.Checkpoint)) + "::text::json")
+		extra, err := extraOf(run.Checkpoint, version1Checkpoint)
+		if err != nil {
+			return err
+		}
+		query.WriteString(", checkpoint = " + args.add(string(run.Checkpoint)) + "::text::json, checkpoint_extra = " + args.add(extra) + "::text::json")
+	}
+	if change.Steps != nil {
+		query.WriteString(", has_steps = true")
+	}
+	if change.Interruptible {
+		query.WriteString(", interruptible_since = clock_timestamp()")
 	}
 	if run.RepairOf != "" && run.rowsTaken() == "" {
-		sql.WriteString(", repair_of = NULL")
+		query.WriteString(", repair_of = NULL")
 	}
 	if change.Progressed {
-		sql.WriteString(", progress_at = clock_timestamp()")
+		query.WriteString(", progress_at = clock_timestamp()")
 	}
-	sql.WriteString(" WHERE id = $1 AND version = $2")
+	query.WriteString(" WHERE id = $1 AND version = $2")
 	if change.IfLapsed {
-		sql.WriteString(" AND lease_until < clock_timestamp()")
+		query.WriteString(" AND lease_until < clock_timestamp()")
 	}
 
-	saved, err := write(ctx, db, run, change, args, sql.String())
+	saved, err := write(ctx, db, run, change, args, query.String())
 	if violation, ok := errors.AsType[*pgconn.PgError](err); ok && violation.ConstraintName == "runs_unique_key" {
 		return ErrKeyTaken
 	}
@@ -149,7 +166,7 @@ func (r *Run) expiresAt() any {
 
 // write runs a statement on tasks.runs and, if that takes a row, the inserts
 // that go with the change.
-func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arguments, statement string) (bool, error) {
+func write(ctx context.Context, db postgres.RowQuerier, run *Run, change Change, args arguments, statement string) (bool, error) {
 	var failed error
 	document := func(value any) string {
 		encoded, err := json.Marshal(value)
@@ -160,12 +177,17 @@ func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arg
 	insert := func(into, values, onConflict string) {
 		inserts = append(inserts, fmt.Sprintf(", insert%d AS (INSERT INTO tasks.%s SELECT %s FROM run%s)", len(inserts), into, values, onConflict))
 	}
-	if event := change.Event; event != nil {
+	for name, step := range change.Steps {
+		insert("steps", "id, "+args.add(Digest(name))+", "+document(name)+", "+document(step),
+			" ON CONFLICT (task_id, name_digest) DO UPDATE SET step = excluded.step")
+	}
+	event := &change.Event
+	if !change.Quiet {
 		payload, err := wire.Encode(event)
 		failed = errors.Join(failed, err)
 		insert("outbox (service, payload)", "service, "+args.add(payload), "")
 	}
-	if event := change.Event; event != nil && !change.Restated {
+	if !change.Quiet && !change.Restated {
 		for _, batch := range event.Batches {
 			insert("batches", "id, "+args.add(event.Seq)+", "+document(batch), "")
 		}
@@ -176,13 +198,13 @@ func write(ctx context.Context, db RowQuerier, run *Run, change Change, args arg
 			}
 		}
 	}
-	if change.Ending {
+	if change.Cleanup {
 		insert("endings (service, task, trace)", "service, "+document(run.Task)+", "+args.add(run.TraceParent), "")
 	}
 	var written bool
 	if failed == nil {
-		sql := "WITH run AS (" + statement + " RETURNING id, service)" + strings.Join(inserts, "") + " SELECT EXISTS (SELECT FROM run)"
-		failed = db.QueryRow(ctx, sql, args...).Scan(&written)
+		query := "WITH run AS (" + statement + " RETURNING id, service)" + strings.Join(inserts, "") + " SELECT EXISTS (SELECT FROM run)"
+		failed = db.QueryRow(ctx, query, args...).Scan(&written)
 	}
 	if failed != nil {
 		return false, fmt.Errorf("save task %s: %w", run.ID, failed)

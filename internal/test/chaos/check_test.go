@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	centerstore "github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/rest"
@@ -155,7 +155,7 @@ func (c *checker) everything(jobs []*job) {
 // checkStore allows the results, and the uploads that the center will expire.
 func (c *checker) checkStore(known map[string]bool) {
 	for _, id := range query(c, c.centerDB, pgx.RowTo[string], `SELECT id::text FROM center.uploads`) {
-		known[store.UploadKey(id)] = true
+		known[centerstore.UploadKey(id)] = true
 	}
 	for _, key := range must(c.files.List(c.t.Context(), ""))(c) {
 		if !known[key] {

@@ -26,15 +26,15 @@ var mutants = []struct {
 		{"internal/owner/engine/commit.go", "if ed.Epoch != a.claim.Epoch {", "if false {"},
 		{"internal/owner/engine/commit.go", "if ed.CheckpointNo != a.run.CheckpointNo {", "if false {"},
 		{"internal/owner/store/lease.go", "SELECT pg_terminate_backend(pid) FROM", "SELECT pid FROM"},
-		{"internal/owner/engine/watch.go", "a.stopNow(errLost)", ""},
-		{"internal/owner/engine/watch.go", "a.stopNow(errOutage)", ""},
+		{"internal/owner/engine/watch.go", "a.stopNow(errs.Lost)", ""},
+		{"internal/owner/engine/lease.go", "a.stopNow(errs.Outage)", "_ = errs.Outage"},
 	},
 }, {
 	// The rows commit first, and the checkpoint follows in a statement of its own.
 	name: "checkpoint outside the transaction", fault: loseCommitAnswers,
 	patches: []patch{
-		{"internal/owner/engine/commit.go", "err = tx.commit(ctx)", ""},
-		{"internal/owner/engine/commit.go", "var next checkpoint", "if err := tx.commit(ctx); err != nil { return err }; var next checkpoint"},
+		{"internal/owner/engine/commit.go", "err = tx.Commit(ctx)", ""},
+		{"internal/owner/engine/commit.go", "var next store.Checkpoint", "if err := tx.Commit(ctx); err != nil { return err }; var next store.Checkpoint"},
 	},
 }}
 

@@ -1,0 +1,117 @@
+// Package errs defines and classifies the errors that stop a task or refuse a command.
+package errs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
+	"github.com/taskcenter-go/taskcenter/internal/seam"
+)
+
+// Interruption is a reason to stop that is no fault of the task's.
+type Interruption string
+
+func (i Interruption) Error() string { return "the task is interrupted: " + string(i) }
+
+// The interruptions.
+const (
+	Paused    Interruption = "it was paused"
+	Cancelled Interruption = "it was cancelled"
+	Drained   Interruption = "its worker is stopping"
+	SliceOver Interruption = "its time slice is over"
+	Displaced Interruption = "another tenant needs its slot"
+	Lost      Interruption = "its worker no longer holds it"
+	Finished  Interruption = "it is no longer running"
+	// Outage marks a failure of Postgres or the network.
+	Outage Interruption = "a server is out of reach"
+)
+
+// ConnectionClosed is a handler's error on a connection that has closed, where the
+// error itself does not say why.
+type ConnectionClosed struct{ HandlerErr error }
+
+func (c ConnectionClosed) Error() string {
+	return fmt.Sprint("the connection closed under a handler, which returned: ", c.HandlerErr)
+}
+
+func (ConnectionClosed) Unwrap() error { return Outage }
+
+// Class is the kind of error that ended an attempt, which decides what follows.
+type Class int
+
+// The classes.
+const (
+	// ClassBug is any error without another class. It costs the task an attempt.
+	ClassBug Class = iota
+	// ClassPermanent is an error that trying again would not cure.
+	ClassPermanent
+	ClassSnooze
+	ClassOutage
+	// ClassCollision is a deadlock or a serialization failure.
+	ClassCollision
+	ClassSliceOver
+	ClassInterrupted
+)
+
+// Classify returns the class of a non-nil error. One that wraps errors of several
+// classes gets the first of them in the order below.
+func Classify(err error) Class {
+	_, snoozed := errors.AsType[seam.SnoozeError](err)
+	switch {
+	case Permanent(err) != nil:
+		return ClassPermanent
+	case snoozed:
+		return ClassSnooze
+	case IsOutage(err):
+		return ClassOutage
+	case IsCollision(err):
+		return ClassCollision
+	case errors.Is(err, SliceOver):
+		return ClassSliceOver
+	case IsInterruption(err):
+		return ClassInterrupted
+	}
+	return ClassBug
+}
+
+// IsInterruption reports an Interruption or a snooze.
+func IsInterruption(err error) bool {
+	_, interrupted := errors.AsType[Interruption](err)
+	_, snoozed := errors.AsType[seam.SnoozeError](err)
+	return interrupted || snoozed
+}
+
+// MarkOutage wraps an error from one of our own calls to Postgres in Outage, if
+// waiting may cure it.
+func MarkOutage(err error) error {
+	if err == nil || IsInterruption(err) {
+		return err
+	}
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	_, network := errors.AsType[net.Error](err)
+	cut := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+	if connecting || network || cut || postgres.HasState(err, "08", "53", "57P", "25006") {
+		return fmt.Errorf("%w: %w", Outage, err)
+	}
+	return err
+}
+
+// IsOutage reports that Postgres or the object store is out of reach.
+func IsOutage(err error) bool {
+	return errors.Is(err, Outage) || errors.Is(err, blob.ErrUnavailable)
+}
+
+// IsCollision reports a deadlock or a serialization failure.
+func IsCollision(err error) bool { return postgres.HasState(err, "40001", "40P01") }
+
+// IsContext reports the error of a context that has ended.
+func IsContext(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}

@@ -1,0 +1,135 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// failingUnit is a unit that the handler has said is to blame, with its errors.
+type failingUnit struct {
+	unit     int
+	rejected []tasks.RowError
+}
+
+// chunk is the outcome of handing a run of units to the handler.
+type chunk struct {
+	// end is past the last unit that was handled.
+	end int
+	// refused holds the errors of the units that were rejected with nothing to undo.
+	refused map[int][]tasks.RowError
+	// culprit is the unit that err is known to be about.
+	culprit *failingUnit
+	err     error
+}
+
+// handle calls the handler for the units up to end: once, or for each unit.
+func (b *batch) handle(ctx context.Context, end int) chunk {
+	if b.worker.Def.Import.Batched {
+		return b.handleAtOnce(ctx, end)
+	}
+	result := chunk{end: b.next, refused: map[int][]tasks.RowError{}}
+	for u := b.next; u < end && (u == b.next || (time.Now().Before(b.deadline) && b.worker.Stopping().Err() == nil)); u++ {
+		result.end = u + 1
+		before := b.tx.Effects
+		b.tx.ResetUsed()
+		refused, err := b.call(ctx, u, u+1)
+		rejected := refused[u]
+		if err == nil && rejected == nil && b.tx.Used && b.worker.checkEachUnit {
+			err = b.tx.Exec(ctx, checkDeferred)
+		}
+		switch {
+		case err == nil && rejected == nil:
+			continue
+		case err != nil && !isRowError(err):
+			result.err = err
+			return result
+		case rejected == nil:
+			rejected = b.explainUnit(u, err)
+		}
+		if b.tx.Used {
+			result.culprit, result.err = &failingUnit{u, rejected}, &tasks.Rejection{}
+			return result
+		}
+		// It was rejected before it touched the database: nothing to undo.
+		b.tx.Effects, result.refused[u] = before, rejected
+	}
+	return result
+}
+
+func (b *batch) handleAtOnce(ctx context.Context, end int) chunk {
+	refused, err := b.call(ctx, b.next, end)
+	if err != nil {
+		return chunk{end: end, refused: refused, err: err}
+	}
+	for _, u := range slices.Sorted(maps.Keys(refused)) {
+		// The handler may have written the rows that it did not reject itself.
+		if slices.ContainsFunc(refused[u], func(row tasks.RowError) bool { return row.Code == codeGroupRejected }) {
+			return chunk{end: end, culprit: &failingUnit{u, refused[u]}, err: &tasks.Rejection{}}
+		}
+	}
+	return chunk{end: end, refused: refused}
+}
+
+// call hands the parsed rows of units from..to to the handler, and returns the
+// units that it refused through its tasks.Batch.
+func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowError, error) {
+	block := b.block
+	view := &batchView{block: block, first: block.units[from].row, end: block.units[to].row}
+	if view.first == view.end {
+		return nil, nil
+	}
+	b.tx.CurrentRow = view.Number(0)
+	block.handOut(view.first, view.end, b.worker.decoder)
+	err := b.tx.Call(func() error { return b.worker.Handlers.Apply(ctx, b.tx.Public, block.rows, view.first, view.end, view) })
+	if view.reasons == nil || (err != nil && !view.gaveAsReason(err)) {
+		return nil, err
+	}
+	refused, u := map[int][]tasks.RowError{}, from
+	for _, record := range slices.Sorted(maps.Keys(view.reasons)) {
+		for block.units[u+1].record <= record {
+			u++
+		}
+		refused[u] = append(refused[u], b.worker.explain(&block.records[record], view.reasons[record]))
+	}
+	for u, faults := range refused {
+		refused[u] = rejectUnit(block.recordsOf(u), faults)
+	}
+	return refused, err
+}
+
+// batchView is the library's side of a tasks.Batch.
+type batchView struct {
+	block      *block
+	first, end int
+	// reasons is keyed by record.
+	reasons map[int]error
+}
+
+func (v *batchView) record(i int) int { return v.block.recordOf[v.first:v.end:v.end][i] }
+
+func (v *batchView) Number(i int) int64 { return v.block.records[v.record(i)].Row }
+
+func (v *batchView) Reject(i int, reason error) {
+	if v.reasons == nil {
+		v.reasons = map[int]error{}
+	}
+	if _, already := v.reasons[v.record(i)]; !already {
+		v.reasons[v.record(i)] = reason
+	}
+}
+
+// gaveAsReason reports whether the handler rejected a row for the error that it
+// then returned, and so has said which row that error is about.
+func (v *batchView) gaveAsReason(err error) bool {
+	for _, reason := range v.reasons {
+		if errors.Is(err, reason) {
+			return isRowError(err)
+		}
+	}
+	return false
+}

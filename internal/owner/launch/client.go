@@ -1,0 +1,94 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
+	"github.com/taskcenter-go/taskcenter/internal/params"
+	"github.com/taskcenter-go/taskcenter/internal/postgres"
+	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// NewCommand is a command from the owner's own code.
+func NewCommand(command tasks.Command, taskID string, by tasks.Actor) wire.Command {
+	id := uuid.Must(uuid.NewV7()).String()
+	if command == tasks.CommandLaunch {
+		taskID = id
+	}
+	return wire.Command{ID: id, TaskID: taskID, Command: command, By: by, RequestedAt: time.Now().UTC().Truncate(time.Microsecond)}
+}
+
+// FromClient stores a task for the owner's own code.
+func (l *Launcher) FromClient(ctx context.Context, actor tasks.Actor, launch tasks.Launch) (Launched, error) {
+	return l.fromOwner(ctx, request{mayRunInline: true}, actor, launch)
+}
+
+// LaunchIn queues a task within the caller's transaction.
+func (l *Launcher) LaunchIn(ctx context.Context, tx postgres.RowQuerier, actor tasks.Actor, launch tasks.Launch) (task tasks.Task, err error) {
+	// A tenant's role has no rights in schema tasks, so it is reset for the launch.
+	var role string
+	if err := tx.QueryRow(ctx, `SELECT current_setting('role')`).Scan(&role); err != nil {
+		return task, fmt.Errorf("launch in a transaction: %w", err)
+	}
+	if role != "none" {
+		if err := tx.QueryRow(ctx, `SELECT set_config('role', NULL, true)`).Scan(new(string)); err != nil {
+			return task, fmt.Errorf("launch in a transaction: %w", err)
+		}
+		defer func() {
+			restored := tx.QueryRow(ctx, `SELECT set_config('role', $1, true)`, role).Scan(new(string))
+			if restored != nil {
+				err = errors.Join(err, restored)
+			}
+		}()
+	}
+
+	launched, err := l.fromOwner(ctx, request{tx: tx}, actor, launch)
+	if err != nil {
+		return task, err
+	}
+	return launched.Run.Task, nil
+}
+
+func (l *Launcher) fromOwner(ctx context.Context, r request, actor tasks.Actor, launch tasks.Launch) (launched Launched, err error) {
+	inner := seam.Unpack(&launch)
+	details := &wire.Launch{
+		Definition: inner.Definition, Subject: launch.Subject, Options: launch.Options, Link: launch.Link,
+		TraceParent: telemetry.TraceParent(ctx, ""), RequestID: tasks.RequestID(ctx),
+	}
+	switch {
+	case inner.File != nil:
+		details.Source, err = l.storeSource(ctx, actor, inner.FileName, inner.File)
+	case launch.Link != nil && launch.Link.Kind != tasks.LinkCorrection:
+		err = l.inherit(ctx, cmp.Or[postgres.RowQuerier](r.tx, l.Control), actor, details)
+	}
+	if err != nil {
+		return launched, err
+	}
+	if inner.Params != nil {
+		if details.Params, err = json.Marshal(inner.Params); err != nil {
+			err = params.Invalid(err.Error())
+		}
+	}
+	if err == nil {
+		command := NewCommand(tasks.CommandLaunch, "", actor)
+		command.Launch, r.idempotencyKey = details, launch.IdempotencyKey
+		launched, err = l.launch(ctx, r, l.newRun(command))
+	}
+	// After any other error the task may exist, so its file is left to retention.
+	if inner.File != nil && (launched.Repeated || errs.IsRefusal(err)) {
+		if err := l.DeleteSource(ctx, details.Source.Key); err != nil {
+			l.Logger.WarnContext(ctx, "an unused file is left to retention", "error", err)
+		}
+	}
+	return launched, err
+}
