@@ -114,6 +114,7 @@ func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {
 	if owner := health.Owner; owner != nil {
 		view.Stranded, view.Stalled, view.Backlog = &owner.Stranded, &owner.Stalled, &owner.Backlog
 		view.OutboxEvents, view.OldestUnsentEventSeconds = &owner.OutboxEvents, &owner.OldestEventSeconds
+		view.FailingCleanups = &owner.FailingCleanups
 	}
 	return view
 }

@@ -960,7 +960,7 @@ components:
                 type: string
                 enum: [ok, degraded, down]
                 description: >-
-                  `down`: no worker reaches the service's database. `degraded`: stranded or stalled tasks,
+                  `down`: no worker reaches the service's database. `degraded`: stranded or stalled tasks, failing cleanups,
                   dead letters, or an event or a command that has waited over a minute.
               workers:
                 type: array
@@ -976,6 +976,7 @@ components:
               tasks: {type: object, additionalProperties: {type: integer}, description: By status.}
               stranded: {type: integer, nullable: true, description: "Tasks whose lease has lapsed. Null, like the next four, while the service is down."}
               stalled: {type: integer, nullable: true}
+              failing_cleanups: {type: integer, nullable: true, description: "Ended tasks whose OnEnd hook, or the tidying of whose files, has failed and is being tried again."}
               backlog: {type: integer, nullable: true}
               outbox_events: {type: integer, nullable: true}
               oldest_unsent_event_seconds: {type: number, nullable: true}

@@ -12,6 +12,11 @@ groups:
         for: 2m
         annotations:
           summary: "{{ $labels.service }} has tasks whose lapsed lease nobody takes over"
+      - alert: CleanupsFailing
+        expr: max by (service) (taskcenter_service_failing_cleanups) > 0
+        for: 15m
+        annotations:
+          summary: "{{ $labels.service }} has ended tasks whose cleanup keeps failing"
       - alert: StalledTasks
         expr: max by (service) (taskcenter_service_stalled_tasks) > 0
         for: 5m

@@ -24,7 +24,7 @@ type Service struct {
 	Authorize func(ctx context.Context, request AuthorizeRequest) error
 
 	// OnEnd runs in a worker at least once each time that a task ends, until it
-	// returns nil. Its writes through tx happen once.
+	// returns nil or the task expires. Its writes through tx happen once.
 	OnEnd func(ctx context.Context, tx *Tx, task Task) error
 
 	// OnExpire runs when retention removes a task, which can then no longer be

@@ -24,6 +24,7 @@ type ServiceHealth struct {
 	Tasks                          map[tasks.Status]int64 `json:"tasks"`
 	Stranded                       *int                   `json:"stranded"`
 	Stalled                        *int                   `json:"stalled"`
+	FailingCleanups                *int                   `json:"failing_cleanups"`
 	Backlog                        *int                   `json:"backlog"`
 	OutboxEvents                   *int                   `json:"outbox_events"`
 	OldestUnsentEventSeconds       *float64               `json:"oldest_unsent_event_seconds"`

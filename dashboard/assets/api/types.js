@@ -128,6 +128,7 @@
  * @property {Partial<Record<Status, number>>} tasks
  * @property {number | null} stranded
  * @property {number | null} stalled
+ * @property {number | null} failing_cleanups
  * @property {number | null} backlog
  * @property {number | null} oldest_unsent_event_seconds
  * @property {number} stream_lag

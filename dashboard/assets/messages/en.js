@@ -334,6 +334,7 @@ export default {
   "ops.backlog": "Waiting for a worker",
   "ops.stranded": "Stranded",
   "ops.stalled": "Stalled",
+  "ops.failingCleanups": "Failing cleanups",
   "ops.oldestEvent": "Oldest unsent event",
   "ops.streamLag": "Stream lag",
   "ops.unanswered": "Unanswered commands",

@@ -334,6 +334,7 @@ export default {
   "ops.backlog": "Esperando ejecutor",
   "ops.stranded": "Varadas",
   "ops.stalled": "Estancadas",
+  "ops.failingCleanups": "Limpiezas que fallan",
   "ops.oldestEvent": "Evento sin enviar más antiguo",
   "ops.streamLag": "Retraso del flujo",
   "ops.unanswered": "Órdenes sin respuesta",

@@ -345,6 +345,7 @@ export default {
   "ops.backlog": "Ждут обработчика",
   "ops.stranded": "Брошенные",
   "ops.stalled": "Зависшие",
+  "ops.failingCleanups": "Сбои очистки",
   "ops.oldestEvent": "Задержка событий",
   "ops.streamLag": "Отставание потока",
   "ops.unanswered": "Команды без ответа",

@@ -47,7 +47,7 @@ func (h ServiceHealth) Status() string {
 	switch {
 	case h.Owner == nil:
 		return StatusDown
-	case h.Owner.Stranded > 0 || h.Owner.Stalled > 0 || h.DeadLetters > 0 || h.Outdated > 0,
+	case h.Owner.Stranded > 0 || h.Owner.Stalled > 0 || h.Owner.FailingCleanups > 0 || h.DeadLetters > 0 || h.Outdated > 0,
 		max(h.Owner.OldestEventSeconds, h.OldestUnansweredSeconds) > overdue.Seconds():
 		return StatusDegraded
 	}

@@ -49,6 +49,7 @@ func (c *Catalog) Collect(metrics chan<- prometheus.Metric) {
 		if s.Owner != nil {
 			gauge("service_stranded_tasks", "Tasks whose lease has lapsed.", float64(s.Owner.Stranded), service)
 			gauge("service_stalled_tasks", "Held tasks that have long made no progress.", float64(s.Owner.Stalled), service)
+			gauge("service_failing_cleanups", "Ended tasks whose OnEnd hook or file cleanup keeps failing.", float64(s.Owner.FailingCleanups), service)
 			gauge("service_backlog_tasks", "Tasks that wait for a worker.", float64(s.Owner.Backlog), service)
 			gauge("service_outbox_events", "Events that the center has not acknowledged.", float64(s.Owner.OutboxEvents), service)
 			gauge("service_oldest_unsent_event_seconds", "Age of the oldest unacknowledged event.", s.Owner.OldestEventSeconds, service)
