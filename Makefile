@@ -13,9 +13,9 @@ run: build ## Run the center and the example on private servers; DEV passes flag
 	@scripts/install.sh postgres redis
 	@exec bin/taskcenter dev --sample lines.import=examples/budget/sample.csv $(DEV) -- bin/budget
 
-test: $(UI_PACKAGES) ## Run all tests against real servers, with the race detector
+test: $(UI_PACKAGES) ## Run all tests against real servers, with the race detector; PACKAGES narrows them
 	@scripts/install.sh go cc postgres redis chromium minio-if-possible
-	go test -race ./...
+	@go run -race ./internal/test/suite $(PACKAGES)
 
 build: ## Build bin/taskcenter and bin/budget
 	@scripts/install.sh go

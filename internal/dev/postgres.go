@@ -99,11 +99,12 @@ func (p *Postgres) launchPostgres(log *os.File) (*child.Process, error) {
 		return nil, err
 	}
 	return p.run(log, "postgres", func(dir string) []string {
-		args := []string{"-D", dir + "/data", "-h", host, "-p", port, "--unix_socket_directories=", "--max_connections=400"}
+		args := []string{"-D", dir + "/data", "-h", host, "-p", port, "--unix_socket_directories="}
 		if p.disposable {
-			args = append(args, "--fsync=off", "--full_page_writes=off")
+			// All of a test run may share it. With minimal WAL, CREATE DATABASE logs no pages.
+			return append(args, "--max_connections=1000", "--fsync=off", "--full_page_writes=off", "--wal_level=minimal", "--max_wal_senders=0")
 		}
-		return args
+		return append(args, "--max_connections=400")
 	})
 }
 

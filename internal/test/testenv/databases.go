@@ -2,10 +2,12 @@ package testenv
 
 import (
 	"context"
-	"fmt"
+	"crypto/rand"
+	"net/url"
+	"os"
 	"path/filepath"
+	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -14,41 +16,53 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/dev"
 )
 
-var databases atomic.Int64
-
-var sharedPostgres = sync.OnceValues(func() (*dev.Postgres, error) {
-	server, err := dev.StartPostgres(context.Background(), dev.Options{Dir: filepath.Join(shared.dir, "postgres"), Disposable: true})
-	if err == nil {
-		atExit(server.Crash)
+// sharedPostgres returns a superuser's URL for the server that `make test` started
+// for all packages or, without one, for a server of this package's own.
+var sharedPostgres = sync.OnceValues(func() (*url.URL, error) {
+	if given := os.Getenv("TASKS_TEST_POSTGRES_URL"); given != "" {
+		return url.Parse(given)
 	}
-	return server, err
+	server, err := dev.StartPostgres(context.Background(), dev.Options{Dir: filepath.Join(shared.dir, "postgres"), Disposable: true})
+	if err != nil {
+		return nil, err
+	}
+	atExit(server.Crash)
+	return url.Parse(server.URL("postgres"))
 })
 
-// Postgres returns the URL of a new empty database, as a superuser. The server,
-// and so its roles, is shared by the package's tests.
+// Postgres returns the URL of a new empty database, as a superuser. Other tests
+// use the same server, so a role needs a unique name, and a query of pg_locks or
+// pg_stat_activity must filter by database.
 func Postgres(t testing.TB) string {
 	t.Helper()
 	requireMain(t)
-	server, err := sharedPostgres()
+	databaseURL, drop, err := createDatabase()
 	if err != nil {
 		t.Fatal(err)
 	}
-	name := fmt.Sprintf("test_%d", databases.Add(1))
-	if err := administer(server, "CREATE DATABASE "+name); err != nil {
-		t.Fatal(err)
-	}
 	t.Cleanup(func() {
-		if err := administer(server, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+		if err := drop(); err != nil {
 			t.Log(err)
 		}
 	})
-	return server.URL(name)
+	return databaseURL
 }
 
-func administer(server *dev.Postgres, statement string) error {
+func createDatabase() (databaseURL string, drop func() error, err error) {
+	server, err := sharedPostgres()
+	if err != nil {
+		return "", nil, err
+	}
+	name, database := "test_"+strings.ToLower(rand.Text()), *server
+	database.Path = name
+	drop = func() error { return administer(server, "DROP DATABASE "+name+" WITH (FORCE)") }
+	return database.String(), drop, administer(server, "CREATE DATABASE "+name)
+}
+
+func administer(server *url.URL, statement string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, server.URL("postgres"))
+	conn, err := pgx.Connect(ctx, server.String())
 	if err != nil {
 		return err
 	}

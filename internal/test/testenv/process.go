@@ -2,10 +2,8 @@ package testenv
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,31 +12,6 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/dev/child"
 )
-
-const module = "github.com/taskcenter-go/taskcenter"
-
-// builds holds, by package, the function that builds it once.
-var builds sync.Map
-
-// Binary builds a main package, named from the module's root as in
-// "./cmd/taskcenter", once for all tests, and returns the program's path.
-func Binary(t testing.TB, pkg string) string {
-	t.Helper()
-	requireMain(t)
-	build, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) {
-		program := filepath.Join(shared.dir, "bin", pkg)
-		cmd := exec.Command("go", "build", raceFlag, "-ldflags=-w", "-o", program, path.Join(module, pkg)) //nolint:noctx // Other tests share the result.
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return "", fmt.Errorf("build %s: %w\n%s", pkg, err, out)
-		}
-		return program, nil
-	}))
-	program, err := build.(func() (string, error))()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return program
-}
 
 // Process is a program that a test started. It has PID, Signal, Kill, Stop,
 // Wait and Done.
