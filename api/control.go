@@ -67,7 +67,7 @@ func (s *Server) sweep(ctx context.Context, snapshot *catalog.Snapshot, only str
 
 func (s *Server) askToSweep(ctx context.Context, view *rest.Sweep) error {
 	replyID := newID()
-	if _, err := s.bus.Orders(view.Service).Publish(ctx, wire.Order{Sweep: replyID}); err != nil {
+	if _, err := s.bus.Control(view.Service).Publish(ctx, wire.ControlMessage{Sweep: replyID}); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(s.config.AnswerWait)

@@ -138,7 +138,7 @@ func TestLaunchSurvivesItsOwnerBeingDown(t *testing.T) {
 
 	t.Log("the cancel travels with the launch, again and again")
 	o := c.owner()
-	both := func(order wire.Order) bool { return len(order.Commands) == 2 }
+	both := func(order wire.ControlMessage) bool { return len(order.Commands) == 2 }
 	o.order(both)
 	o.orders = nil
 	commands := o.order(both).Commands

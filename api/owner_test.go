@@ -40,8 +40,8 @@ func importOf(uploadID string, options object) object {
 // owner plays service budget through the bus, at the test's own pace.
 type owner struct {
 	c      *center
-	reader *bus.OrderReader
-	orders []wire.Order
+	reader *bus.ControlReader
+	orders []wire.ControlMessage
 	acked  map[string]bool
 	taken  map[string]bool
 	seqs   map[string]int64
@@ -49,7 +49,7 @@ type owner struct {
 
 // owner reports one worker, and waits until the center knows its catalog.
 func (c *center) owner() *owner {
-	o := &owner{c: c, reader: c.bus.Orders("budget").Reader(), acked: map[string]bool{}, taken: map[string]bool{}, seqs: map[string]int64{}}
+	o := &owner{c: c, reader: c.bus.Control("budget").Reader(), acked: map[string]bool{}, taken: map[string]bool{}, seqs: map[string]int64{}}
 	o.beat(wire.Heartbeat{WorkerID: "first", Definitions: definitions, Health: &wire.Health{}})
 	return o
 }
@@ -78,18 +78,18 @@ func (o *owner) readUntil(what string, condition func() bool) {
 		entries, err := o.reader.Read(t.Context(), 100)
 		must(t, err)
 		for _, entry := range entries {
-			must(t, o.c.bus.Orders("budget").Done(t.Context(), entry.ID))
-			for _, key := range entry.Order.Acks {
+			must(t, o.c.bus.Control("budget").Done(t.Context(), entry.ID))
+			for _, key := range entry.Message.Acks {
 				o.acked[key] = true
 			}
-			o.orders = append(o.orders, entry.Order)
+			o.orders = append(o.orders, entry.Message)
 		}
 		return condition()
 	})
 }
 
 // order returns the next order that matches, and drops those before it.
-func (o *owner) order(matches func(wire.Order) bool) wire.Order {
+func (o *owner) order(matches func(wire.ControlMessage) bool) wire.ControlMessage {
 	o.c.t.Helper()
 	o.readUntil("an order comes", func() bool { return slices.ContainsFunc(o.orders, matches) })
 	i := slices.IndexFunc(o.orders, matches)
@@ -102,7 +102,7 @@ func (o *owner) order(matches func(wire.Order) bool) wire.Order {
 func (o *owner) command() wire.Command {
 	o.c.t.Helper()
 	fresh := func(command wire.Command) bool { return !o.taken[command.ID] }
-	commands := o.order(func(order wire.Order) bool { return slices.ContainsFunc(order.Commands, fresh) }).Commands
+	commands := o.order(func(order wire.ControlMessage) bool { return slices.ContainsFunc(order.Commands, fresh) }).Commands
 	command := commands[slices.IndexFunc(commands, fresh)]
 	o.taken[command.ID] = true
 	return command

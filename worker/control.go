@@ -21,7 +21,7 @@ const (
 // readControlMessages applies what the center sends to the service, until ctx ends.
 func (w *Worker) readControlMessages(ctx context.Context) {
 	c := &controlReader{
-		Worker: w, stream: w.bus.Orders(w.engine.Service.Name), slots: make(chan struct{}, controlConcurrency),
+		Worker: w, stream: w.bus.Control(w.engine.Service.Name), slots: make(chan struct{}, controlConcurrency),
 	}
 	reader := c.stream.Reader()
 	loop.Loop{Name: "the command stream", Logger: w.engine.Logger}.Run(ctx, func(ctx context.Context) error {
@@ -35,16 +35,16 @@ func (w *Worker) readControlMessages(ctx context.Context) {
 
 type controlReader struct {
 	*Worker
-	stream  bus.Orders
+	stream  bus.Control
 	slots   chan struct{}
 	running sync.WaitGroup
 }
 
-func (c *controlReader) take(ctx context.Context, entries []bus.OrderEntry) error {
+func (c *controlReader) take(ctx context.Context, entries []bus.ControlEntry) error {
 	var acks, acked []string
 	for _, entry := range entries {
-		if entry.Err == nil && len(entry.Order.Acks) > 0 {
-			acks, acked = append(acks, entry.Order.Acks...), append(acked, entry.ID)
+		if entry.Err == nil && len(entry.Message.Acks) > 0 {
+			acks, acked = append(acks, entry.Message.Acks...), append(acked, entry.ID)
 			continue
 		}
 		c.slots <- struct{}{}
@@ -67,10 +67,10 @@ func (c *controlReader) take(ctx context.Context, entries []bus.OrderEntry) erro
 
 // handle acknowledges the message even on error. The center repeats a command
 // until it is answered, and this way a bad message never blocks the stream.
-func (c *controlReader) handle(ctx context.Context, entry bus.OrderEntry) {
+func (c *controlReader) handle(ctx context.Context, entry bus.ControlEntry) {
 	err := entry.Err
 	if err == nil {
-		err = c.apply(ctx, entry.Order)
+		err = c.apply(ctx, entry.Message)
 	}
 	ctx, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
@@ -79,7 +79,7 @@ func (c *controlReader) handle(ctx context.Context, entry bus.OrderEntry) {
 	}
 }
 
-func (c *controlReader) apply(ctx context.Context, order wire.Order) error {
+func (c *controlReader) apply(ctx context.Context, order wire.ControlMessage) error {
 	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
 	defer cancel()
 	if order.Sweep != "" {

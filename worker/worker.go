@@ -136,11 +136,11 @@ func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup) {
 		l.Logger = e.Logger
 		loops.Go(func() { l.Run(ctx, pass) })
 	}
-	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, Gather: dispatchGather}, w.dispatcher.Pass)
+	start(loop.Loop{Name: "dispatch", Every: pollEvery, Wake: e.BacklogChanged, MinDelay: dispatchGather}, w.dispatcher.Pass)
 	start(loop.Loop{Name: "the heartbeat", Every: bus.HeartbeatEvery}, w.beat)
 	start(loop.Loop{Name: "lease recovery", Every: min(recoverEvery, e.Config.Lease/4)}, uncounted(e.RecoverLeases))
 	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, w.sweep)
-	start(loop.Loop{Name: "cleanup", Every: pollEvery, Wake: e.TaskEnded, Gather: dispatchGather}, e.RunCleanups)
+	start(loop.Loop{Name: "cleanup", Every: pollEvery, Wake: e.TaskEnded, MinDelay: dispatchGather}, e.RunCleanups)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
 	loops.Go(func() { w.readControlMessages(ctx) })
 	loops.Go(func() {

@@ -171,7 +171,7 @@ func TestAnEventStaysUntilAcknowledgedAndIsSentAgainOnlyIfLost(t *testing.T) {
 
 	// A whole sweep, which would publish them again if it took them for lost.
 	var report wire.SweepReport
-	_, err = b.Orders("test").Publish(ctx, wire.Order{Sweep: "reply"})
+	_, err = b.Control("test").Publish(ctx, wire.ControlMessage{Sweep: "reply"})
 	r.must(errors.Join(err, b.AwaitReply(ctx, "reply", &report)))
 	readAll := func() (keys, entryIDs []string) {
 		testenv.Eventually(t, "three events", func() bool {
@@ -194,7 +194,7 @@ func TestAnEventStaysUntilAcknowledgedAndIsSentAgainOnlyIfLost(t *testing.T) {
 
 	r.must(b.Events().Done(ctx, entryIDs...))
 	keys, _ = readAll()
-	_, err = b.Orders("test").Publish(ctx, wire.Order{Acks: keys[1:]})
+	_, err = b.Control("test").Publish(ctx, wire.ControlMessage{Acks: keys[1:]})
 	r.must(err)
 	r.untilCount(`tasks.outbox WHERE id <> `+keys[0], 0)
 	if r.count(`tasks.outbox`) != 1 {

@@ -1,4 +1,4 @@
-// Package loop runs background passes on a timer.
+// Package loop runs a function repeatedly in the background.
 package loop
 
 import (
@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// After an error a loop rests at least this long, whatever wakes it.
-const restAfterError = 500 * time.Millisecond
+// After an error a loop sleeps at least this long, even if it is woken.
+const delayAfterError = 500 * time.Millisecond
 
 // Signal wakes a loop early. Wakes that come during a pass merge into one.
 type Signal chan struct{}
@@ -28,16 +28,16 @@ func (s Signal) Raise() {
 type Loop struct {
 	Name   string
 	Logger *slog.Logger
-	// Every is the rest between passes. Zero suits a pass that blocks by itself.
+	// Every is the delay between passes. Zero suits a pass that blocks by itself.
 	Every time.Duration
-	// Wake optionally cuts the rest short.
+	// Wake optionally cuts the delay short.
 	Wake Signal
-	// Gather is the least rest, which lets small work pile up into one pass.
-	Gather time.Duration
+	// MinDelay applies even when the loop is woken, so that work is batched.
+	MinDelay time.Duration
 }
 
-// Run calls pass now and again until ctx ends. It logs the first error of a
-// streak, and the recovery.
+// Run calls pass immediately and then repeatedly, until ctx ends. It logs only
+// the first of consecutive errors, and the recovery.
 func (l Loop) Run(ctx context.Context, pass func(context.Context) error) {
 	failing := false
 	for {
@@ -52,18 +52,18 @@ func (l Loop) Run(ctx context.Context, pass func(context.Context) error) {
 			l.Logger.InfoContext(ctx, l.Name+" has recovered")
 		}
 		failing = err != nil
-		least := l.Gather
+		least := l.MinDelay
 		if failing {
-			least = max(least, restAfterError)
+			least = max(least, delayAfterError)
 		}
-		if !Rest(ctx, least, nil) || !Rest(ctx, l.Every-least, l.Wake) {
+		if !Sleep(ctx, least, nil) || !Sleep(ctx, l.Every-least, l.Wake) {
 			return
 		}
 	}
 }
 
-// Rest waits for the delay or for wake, and reports whether ctx is still live.
-func Rest(ctx context.Context, delay time.Duration, wake Signal) bool {
+// Sleep waits for the delay or for wake, and reports whether ctx is still live.
+func Sleep(ctx context.Context, delay time.Duration, wake Signal) bool {
 	if delay > 0 {
 		timer := time.NewTimer(delay)
 		defer timer.Stop()

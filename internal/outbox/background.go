@@ -24,7 +24,7 @@ func (r Relay) Start(ctx context.Context, logger *slog.Logger, eventAdded loop.S
 	running, cancel := context.WithCancel(base)
 	var done sync.WaitGroup
 	done.Go(func() {
-		loop.Loop{Name: "the relay", Logger: logger, Every: relayEvery, Wake: eventAdded, Gather: relayGather}.
+		loop.Loop{Name: "the relay", Logger: logger, Every: relayEvery, Wake: eventAdded, MinDelay: relayGather}.
 			Run(running, func(context.Context) error {
 				// A pass that is cut short would publish its events twice.
 				_, err := r.Publish(base)

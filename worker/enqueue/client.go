@@ -47,10 +47,10 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Clie
 	waking, stopWaking := context.WithCancel(context.WithoutCancel(ctx))
 	var waker sync.WaitGroup
 	waker.Go(func() {
-		for loop.Rest(waking, time.Hour, e.BacklogChanged) {
+		for loop.Sleep(waking, time.Hour, e.BacklogChanged) {
 			// Only a hint: workers poll as well.
 			_ = b.Broadcast(waking, dispatch.WakeTopic(service.Name), nil)
-			loop.Rest(waking, wakeGather, nil)
+			loop.Sleep(waking, wakeGather, nil)
 		}
 	})
 	return &Client{engine: e, close: sync.OnceFunc(func() {

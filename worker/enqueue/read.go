@@ -49,7 +49,7 @@ func poll(ctx context.Context, done func() (bool, error)) error {
 		if finished, err := done(); finished || err != nil {
 			return err
 		}
-		if !loop.Rest(ctx, delay, nil) {
+		if !loop.Sleep(ctx, delay, nil) {
 			return ctx.Err()
 		}
 	}

@@ -79,7 +79,7 @@ func (c *Catalog) Health(ctx context.Context) (Health, error) {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		service := ServiceHealth{
-			Name: name, Workload: workloads[name], Workers: snapshot.Services[name].Workers, StreamLag: lag(c.bus.Orders(name).Lag),
+			Name: name, Workload: workloads[name], Workers: snapshot.Services[name].Workers, StreamLag: lag(c.bus.Control(name).Lag),
 			Outdated: outdated[name],
 		}
 		// All of a service's workers read the same tables.

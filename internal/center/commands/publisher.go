@@ -85,7 +85,7 @@ func (p *Publisher) notInStream(ctx context.Context, due []store.Due) (map[strin
 	waiting := map[string]map[string]bool{}
 	for service, entryIDs := range entries {
 		var err error
-		if waiting[service], err = p.bus.Orders(service).Waiting(ctx, entryIDs); err != nil {
+		if waiting[service], err = p.bus.Control(service).Waiting(ctx, entryIDs); err != nil {
 			return nil, err
 		}
 	}
@@ -117,7 +117,7 @@ func (p *Publisher) publish(ctx context.Context, services map[string]string) (in
 	}
 	deliveries := make([]store.Delivery, 0, len(commands))
 	for _, taskID := range taskIDs {
-		entryID, err := p.bus.Orders(services[taskID]).Publish(ctx, wire.Order{Commands: byTask[taskID]})
+		entryID, err := p.bus.Control(services[taskID]).Publish(ctx, wire.ControlMessage{Commands: byTask[taskID]})
 		if err != nil {
 			return len(deliveries), err
 		}

@@ -69,7 +69,7 @@ func (p *Projector) Run(ctx context.Context) {
 	reader := p.Bus.Events().Reader()
 	// During an outage the same entries are retried, and no more are read.
 	var held []bus.EventEntry
-	loop.Loop{Name: "the projector", Logger: p.Logger, Gather: batchDelay}.Run(ctx, func(ctx context.Context) (err error) {
+	loop.Loop{Name: "the projector", Logger: p.Logger, MinDelay: batchDelay}.Run(ctx, func(ctx context.Context) (err error) {
 		if len(held) == 0 {
 			if held, err = reader.Read(ctx, entriesPerPass); err != nil || len(held) == 0 {
 				return err
@@ -114,7 +114,7 @@ func (p *Projector) consume(ctx context.Context, entries []bus.EventEntry) error
 	}
 	delete(acks, "")
 	for service, keys := range acks {
-		if _, err := p.Bus.Orders(service).Publish(ctx, wire.Order{Acks: keys}); err != nil {
+		if _, err := p.Bus.Control(service).Publish(ctx, wire.ControlMessage{Acks: keys}); err != nil {
 			return err
 		}
 	}

@@ -221,13 +221,13 @@ func TestBadEventsHoldUpNoOthers(t *testing.T) {
 	testenv.Eventually(t, "each bad event is one dead letter", func() bool {
 		return len(must(p.Store.DeadLetters(ctx, "", nil, 100))) == len(spoilers)+2
 	})
-	orders := p.Bus.Orders("budget").Reader()
-	var entries []bus.OrderEntry
+	orders := p.Bus.Control("budget").Reader()
+	var entries []bus.ControlEntry
 	testenv.Eventually(t, "an acknowledgement comes", func() bool {
 		entries = must(orders.Read(ctx, 10))
 		return len(entries) > 0
 	})
-	if len(entries) != 1 || len(entries[0].Order.Acks) != 2*len(encoded) {
+	if len(entries) != 1 || len(entries[0].Message.Acks) != 2*len(encoded) {
 		t.Errorf("one pass over %d events sent %+v", 2*len(encoded), entries)
 	}
 }
@@ -241,7 +241,7 @@ func TestAnOutageIsNotABadEvent(t *testing.T) {
 	event := life(ana, tasks.StatusRunning)[0]
 	entry := bus.EventEntry{Service: "budget", Events: encode(event)}
 	entry.ID = must(p.Bus.Events().Publish(ctx, entry.Service, entry.Events))
-	if err := p.consume(ctx, []bus.EventEntry{entry}); err == nil || must(p.Bus.Orders("budget").Lag(ctx)) != 0 || must(p.Bus.Events().Lag(ctx)) != 1 {
+	if err := p.consume(ctx, []bus.EventEntry{entry}); err == nil || must(p.Bus.Control("budget").Lag(ctx)) != 0 || must(p.Bus.Events().Lag(ctx)) != 1 {
 		t.Fatalf("with Postgres down, the error is %v, and the event was acknowledged or removed", err)
 	}
 	run(t, p)

@@ -65,7 +65,7 @@ func (h *Hub) Run(ctx context.Context, logger *slog.Logger) {
 	var listening sync.WaitGroup
 	defer listening.Wait()
 	listening.Go(func() { h.bus.Listen(ctx, topic, h.reset, h.receive) })
-	loop.Loop{Name: "feeding live events", Logger: logger, Every: time.Second, Wake: h.wake, Gather: 5 * time.Millisecond}.Run(ctx, h.feed)
+	loop.Loop{Name: "feeding live events", Logger: logger, Every: time.Second, Wake: h.wake, MinDelay: 5 * time.Millisecond}.Run(ctx, h.feed)
 }
 
 // Announce tells the watchers of committed changes. Those on this replica hear

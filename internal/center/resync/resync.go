@@ -156,7 +156,7 @@ func (r Resync) publish(ctx context.Context, service string, events []*wire.Even
 func (r Resync) ask(ctx context.Context, service string, step wire.Resync) (reply wire.ResyncReply, err error) {
 	step.ReplyID = uuid.NewString()
 	for range tries {
-		if _, err := r.Bus.Orders(service).Publish(ctx, wire.Order{Resync: &step}); err != nil {
+		if _, err := r.Bus.Control(service).Publish(ctx, wire.ControlMessage{Resync: &step}); err != nil {
 			return reply, err
 		}
 		waiting, cancel := context.WithTimeout(ctx, replyWait)
@@ -170,7 +170,7 @@ func (r Resync) ask(ctx context.Context, service string, step wire.Resync) (repl
 }
 
 func (r Resync) letCenterCatchUp(ctx context.Context) error {
-	for deadline := time.Now().Add(replyWait); time.Now().Before(deadline); loop.Rest(ctx, 100*time.Millisecond, nil) {
+	for deadline := time.Now().Add(replyWait); time.Now().Before(deadline); loop.Sleep(ctx, 100*time.Millisecond, nil) {
 		if lag, err := r.Bus.Events().Lag(ctx); err != nil || lag < maxLag {
 			return err
 		}

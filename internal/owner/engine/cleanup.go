@@ -45,7 +45,7 @@ func (e *Engine) runCleanup(ctx context.Context, job *store.CleanupJob) error {
 	defer renewer.Wait()
 	defer stopRenewing()
 	renewer.Go(func() {
-		for loop.Rest(renewing, e.cleanupReservation()/4, nil) {
+		for loop.Sleep(renewing, e.cleanupReservation()/4, nil) {
 			// If this fails, another worker may run the job too, but only one commits.
 			_ = e.postponeCleanup(ctx, job, e.cleanupReservation())
 		}

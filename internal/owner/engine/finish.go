@@ -43,7 +43,7 @@ func (a *attempt) finish(working context.Context, result outcome, cause error) (
 		if !errs.IsOutage(errs.MarkOutage(err)) || a.engine.isDraining() {
 			return nil, err
 		}
-		loop.Rest(ctx, lifecycle.OutageDelay/2, nil)
+		loop.Sleep(ctx, lifecycle.OutageDelay/2, nil)
 	}
 }
 

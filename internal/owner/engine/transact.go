@@ -36,7 +36,7 @@ func (p perBatch) transact(ctx context.Context, work txn.Work) error {
 		if err := p.transactOnce(ctx, work); !errs.IsCollision(err) {
 			return err
 		}
-		loop.Rest(ctx, rand.N(collisionDelay), nil)
+		loop.Sleep(ctx, rand.N(collisionDelay), nil)
 		if err := context.Cause(p.stopping); err != nil {
 			return err
 		}

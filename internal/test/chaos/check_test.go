@@ -113,7 +113,7 @@ func (c *checker) awaitRest(ctx context.Context) {
 		if quiet++; len(waiting) > 0 {
 			quiet = 0
 		}
-		if !loop.Rest(ctx, 200*time.Millisecond, nil) && len(waiting) > 0 {
+		if !loop.Sleep(ctx, 200*time.Millisecond, nil) && len(waiting) > 0 {
 			c.add(leftover, "%s", strings.Join(waiting, "; "))
 			return
 		}

@@ -55,7 +55,7 @@ func (n *node) supervise(t *testing.T, env []string, argv ...string) {
 			case <-n.process.Load().Done():
 			case <-ctx.Done():
 			}
-			if !loop.Rest(ctx, 300*time.Millisecond, nil) || !start() {
+			if !loop.Sleep(ctx, 300*time.Millisecond, nil) || !start() {
 				return
 			}
 		}

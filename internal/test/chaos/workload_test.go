@@ -83,7 +83,7 @@ func insist[T any](ctx context.Context, w *workload, j *job, request func(contex
 			w.findings.add(requestRefused, "%s: %v", j.key, err)
 			return nil
 		}
-		if err == nil || !loop.Rest(ctx, 200*time.Millisecond, nil) {
+		if err == nil || !loop.Sleep(ctx, 200*time.Millisecond, nil) {
 			return answer
 		}
 	}
@@ -126,7 +126,7 @@ func (w *workload) attend(ctx context.Context, rng *rand.Rand, j *job) {
 	if rng.IntN(4) == 0 {
 		whims = append(whims, tasks.CommandCancel, tasks.CommandCancel)
 	}
-	for id := j.id; loop.Rest(ctx, time.Duration(100+rng.IntN(500))*time.Millisecond, nil); {
+	for id := j.id; loop.Sleep(ctx, time.Duration(100+rng.IntN(500))*time.Millisecond, nil); {
 		task := insist(ctx, w, j, func(ctx context.Context, c *rest.Client) (*rest.Task, error) { return c.Task(ctx, id) })
 		if task == nil {
 			return

@@ -7,8 +7,9 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Order is an entry of a service's command stream. One of its parts is set.
-type Order struct {
+// ControlMessage is what the center sends to a service's workers. One of its
+// fields is set.
+type ControlMessage struct {
 	Versioned
 	// Commands are all the unanswered commands of one task, oldest first. The
 	// owner applies them in that order, each once.
@@ -17,7 +18,7 @@ type Order struct {
 	Acks []string `json:"acks,omitempty"`
 	// Sweep asks for a sweep now, and a SweepReport under this reply id.
 	Sweep string `json:"sweep,omitempty"`
-	// Resync is one step of bringing the two sides to agree after a restore.
+	// Resync is one step of making the center agree with the owner after a restore.
 	Resync *Resync `json:"resync,omitempty"`
 }
 
