@@ -37,6 +37,8 @@ type owner struct {
 	header, rowFormat            string
 	// table is where rows go, and number the SQL for a row's place in its file.
 	table, number string
+	// commit, if set, is the release that the program is built from.
+	commit string
 }
 
 var (
@@ -121,6 +123,9 @@ func (s *stack) check(err error) {
 }
 
 func (s *stack) spawn(o owner) *testenv.Process {
+	if o.commit != "" {
+		return testenv.Start(s.t, s.env, testenv.BinaryAt(s.t, o.commit, o.program))
+	}
 	return testenv.Start(s.t, s.env, testenv.Binary(s.t, o.program))
 }
 
@@ -165,12 +170,22 @@ func (s *stack) await(id string, want tasks.Status) (task *rest.Task) {
 	return task
 }
 
+func (s *stack) holds(condition string, args ...any) (holds bool) {
+	s.t.Helper()
+	s.check(s.db.QueryRow(s.t.Context(), "SELECT coalesce(("+condition+"), false)", args...).Scan(&holds))
+	return holds
+}
+
+func (s *stack) expectSQL(condition string) {
+	s.t.Helper()
+	if !s.holds(condition) {
+		s.t.Errorf("not true: %s", condition)
+	}
+}
+
 func (s *stack) awaitSQL(condition string, args ...any) {
 	s.t.Helper()
-	testenv.Eventually(s.t, condition, func() (holds bool) {
-		s.check(s.db.QueryRow(s.t.Context(), "SELECT coalesce(("+condition+"), false)", args...).Scan(&holds))
-		return holds
-	})
+	testenv.Eventually(s.t, condition, func() bool { return s.holds(condition, args...) })
 }
 
 // expectRows checks that the table has each good row among a file's first, once for
