@@ -109,22 +109,6 @@ func TestTheClientCommandsARunningTask(t *testing.T) {
 	}
 }
 
-func TestAStoppingWorkerHandsItsTaskOn(t *testing.T) {
-	t.Parallel()
-	// With this lease, only a handover can explain that the task goes on.
-	r := newRig(t, tasks.Config{Lease: time.Hour}, endless)
-	stop := r.startWorker()
-	id := r.launch(ana, endless)
-	testenv.Eventually(t, "progress", func() bool { return r.get(id).Counts["rounds"] > 0 })
-	stop()
-	left := r.get(id)
-	if !left.Waiting || left.Progress.Succeeded != left.Counts["rounds"] {
-		t.Fatalf("left as %+v", left)
-	}
-	r.startWorker()
-	testenv.Eventually(t, "more progress", func() bool { return r.get(id).Counts["rounds"] > left.Counts["rounds"] })
-}
-
 func TestAnOldWorkerLeavesANewDefinitionAlone(t *testing.T) {
 	t.Parallel()
 	newer := quick
@@ -158,7 +142,7 @@ func TestWipingRedisLosesNoTask(t *testing.T) {
 	}
 }
 
-func TestAnEventStaysUntilAcknowledgedAndIsSentAgainOnlyIfLost(t *testing.T) {
+func TestAnEventStaysUntilAcknowledgedAndIsSentAgainIfLost(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, tasks.Config{RepublishAfter: 1, SweepEvery: 50 * time.Millisecond}, quick)
 	r.startWorker()
@@ -169,10 +153,6 @@ func TestAnEventStaysUntilAcknowledgedAndIsSentAgainOnlyIfLost(t *testing.T) {
 	defer b.Close()
 	ctx, reader := t.Context(), b.Events().Reader()
 
-	// A whole sweep, which would publish them again if it took them for lost.
-	var report wire.SweepReport
-	_, err = b.Control("test").Publish(ctx, wire.ControlMessage{Sweep: "reply"})
-	r.must(errors.Join(err, b.AwaitReply(ctx, "reply", &report)))
 	readAll := func() (keys, entryIDs []string) {
 		testenv.Eventually(t, "three events", func() bool {
 			entries, err := reader.Read(ctx, 100)

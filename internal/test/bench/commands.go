@@ -64,7 +64,7 @@ func (s *site) interrupt(ctx context.Context, c *client, last *rest.Task, comman
 	}); err != nil {
 		return nil, 0, err
 	}
-	if err := rest(ctx, rand.N(400*time.Millisecond)); err != nil {
+	if err := sleep(ctx, rand.N(400*time.Millisecond)); err != nil {
 		return nil, 0, err
 	}
 	began := time.Now()

@@ -45,8 +45,8 @@ func (s *site) storeHistory(ctx context.Context, users []tasks.Actor, perUser in
 	return s.exec(ctx, "VACUUM ANALYZE center.tasks", "CHECKPOINT")
 }
 
-func historyOf(perUser int) summary {
-	return summary{Completed: perUser - perUser/20, Cancelled: perUser / 20}
+func historyOf(perUser int) rest.Summary {
+	return rest.Summary{Completed: int64(perUser - perUser/20), Cancelled: int64(perUser / 20)}
 }
 
 func benchList(ctx context.Context, s *site) ([]finding, error) {

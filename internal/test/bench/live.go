@@ -26,7 +26,7 @@ func benchLaunch(ctx context.Context, s *site) ([]finding, error) {
 		}
 		for i := range times {
 			// A random gap lets the worker go idle, and meets its timers in any phase.
-			if err := rest(ctx, 100*time.Millisecond+rand.N(200*time.Millisecond)); err != nil {
+			if err := sleep(ctx, 100*time.Millisecond+rand.N(200*time.Millisecond)); err != nil {
 				return err
 			}
 			seen, err := events.follow(ctx, launchEmpty)
@@ -81,7 +81,7 @@ func benchStreams(ctx context.Context, s *site) ([]finding, error) {
 		var users errgroup.Group
 		for i := range times {
 			users.Go(func() error {
-				if err := rest(ctx, time.Duration(i)*gap); err != nil {
+				if err := sleep(ctx, time.Duration(i)*gap); err != nil {
 					return err
 				}
 				seen, err := streams[i*usersPerTask].follow(ctx, launchEmpty)
@@ -120,7 +120,7 @@ func benchIdleStreams(ctx context.Context, s *site) ([]finding, error) {
 				return err
 			}
 			opening = max(opening, time.Since(began))
-			return errors.Join(rest(ctx, time.Until(began.Add(opening+hold))), stillOpen(streams))
+			return errors.Join(sleep(ctx, time.Until(began.Add(opening+hold))), stillOpen(streams))
 		}); err != nil {
 			return nil, err
 		}

@@ -62,6 +62,7 @@ var benchmarks = []benchmark{
 	{"processes", benchProcesses},
 	{"launch", benchLaunch},
 	{"commands", benchCommands},
+	{"takeover", benchTakeover},
 	{"streams", benchStreams},
 	{"idle", benchIdleStreams},
 	{"list", benchList},

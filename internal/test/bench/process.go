@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type program struct {
 	name string
 	argv []string
 	env  []string
+	// stop is the signal that ends it, by default SIGTERM.
+	stop syscall.Signal
 }
 
 var (
@@ -58,7 +61,7 @@ func (s *site) withProgram(ctx context.Context, p program, work func(context.Con
 	if err != nil {
 		return 0, err
 	}
-	defer process.Stop(syscall.SIGTERM, stopGrace)
+	defer process.Stop(cmp.Or(p.stop, syscall.SIGTERM), stopGrace)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() { cancel(errors.Join(fmt.Errorf("%s has ended", p.name), process.Wait())) }()

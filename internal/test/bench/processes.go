@@ -112,7 +112,7 @@ func (s *site) runProcesses(ctx context.Context, n int) (measured sample, err er
 			if err != nil {
 				return 0, err
 			}
-			return counts.Completed, same("failed tasks", counts.Failed, 0)
+			return int(counts.Completed), same("failed tasks", counts.Failed, 0)
 		})
 		return err
 	})

@@ -137,7 +137,7 @@ func until(ctx context.Context, what string, holds func() (bool, error)) error {
 	for {
 		done, err := holds()
 		if err == nil && !done {
-			err = rest(ctx, pollEvery)
+			err = sleep(ctx, pollEvery)
 		}
 		if err != nil {
 			return fmt.Errorf("wait for %s: %w", what, err)
@@ -148,7 +148,7 @@ func until(ctx context.Context, what string, holds func() (bool, error)) error {
 	}
 }
 
-func rest(ctx context.Context, d time.Duration) error {
+func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -23,13 +23,7 @@ type stack struct{ url string }
 // withStack runs work against new processes, so their peak memory is that of
 // this work alone.
 func (s *site) withStack(ctx context.Context, owner program, work func(context.Context, *stack) error) (peak memory, err error) {
-	addr, err := dev.FreeAddr()
-	if err != nil {
-		return peak, err
-	}
-	st := &stack{url: "http://" + addr}
-	center := program{name: "center", argv: []string{"taskcenter", "serve", "--listen", addr}}
-	peak.center, err = s.withProgram(ctx, center, func(ctx context.Context) (err error) {
+	peak.center, err = s.withCenter(ctx, func(ctx context.Context, st *stack) (err error) {
 		peak.worker, err = s.withProgram(ctx, owner, func(ctx context.Context) error {
 			if err := st.awaitOwner(ctx, owner.name); err != nil {
 				return err
@@ -39,6 +33,15 @@ func (s *site) withStack(ctx context.Context, owner program, work func(context.C
 		return err
 	})
 	return peak, err
+}
+
+func (s *site) withCenter(ctx context.Context, work func(context.Context, *stack) error) (peak int64, err error) {
+	addr, err := dev.FreeAddr()
+	if err != nil {
+		return 0, err
+	}
+	center := program{name: "center", argv: []string{"taskcenter", "serve", "--listen", addr}}
+	return s.withProgram(ctx, center, func(ctx context.Context) error { return work(ctx, &stack{url: "http://" + addr}) })
 }
 
 func (st *stack) awaitOwner(ctx context.Context, service string) error {
@@ -108,9 +111,7 @@ func (c *client) get(ctx context.Context, path, encoding string) (*http.Response
 	return response, err
 }
 
-type summary struct{ Active, Completed, Failed, Cancelled int }
-
-func (c *client) summary(ctx context.Context) (counts summary, err error) {
+func (c *client) summary(ctx context.Context) (counts rest.Summary, err error) {
 	response, err := c.get(ctx, "/api/v1/tasks/summary", "identity")
 	if err != nil {
 		return counts, err

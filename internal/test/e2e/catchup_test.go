@@ -7,6 +7,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -28,13 +29,22 @@ func TestCenterThatWasDownCatchesUpWithNoFlood(t *testing.T) {
 	s.center.Kill()
 	g.open()
 	s.awaitSQL(`SELECT status = 'COMPLETED_WITH_ERRORS' AND NOT EXISTS (SELECT FROM tasks.outbox WHERE published_at IS NULL) FROM tasks.runs`)
-	// Each sweep begins by registering its queue, and an idle worker sends no other SADD.
+	// A sweep looks up each overdue entry with one XRANGE, which nothing else sends.
+	waiting, err := redis.XLen(t.Context(), stream).Result()
+	s.check(err)
 	s.check(redis.ConfigResetStat(t.Context()).Err())
 	testenv.Eventually(t, "the sweeps", func() bool {
-		calls, _, _ := strings.Cut(redis.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_sadd"), ",")
+		calls, _, _ := strings.Cut(redis.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_xrange"), ",")
 		count, _ := strconv.Atoi(strings.TrimPrefix(calls, "calls="))
-		return count >= sweeps
+		return count >= sweeps*int(waiting)
 	})
+	// So does the sweep that a center asks for.
+	b, err := bus.Open(at.redis)
+	s.check(err)
+	defer b.Close()
+	_, err = b.Control(ledger.service).Publish(t.Context(), wire.ControlMessage{Sweep: "reply"})
+	s.check(err)
+	s.check(b.AwaitReply(t.Context(), "reply", &wire.SweepReport{}))
 	entries, err := redis.XRange(t.Context(), stream, "-", "+").Result()
 	s.check(err)
 	published := map[string]bool{}

@@ -5,18 +5,18 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Two imports on two workers, so that their waits for the default lease overlap.
-func TestKilledImportsResumeWithin20Seconds(t *testing.T) {
+// A killed worker's task waits for its lease and nothing else. The test checks the
+// lease's length and then expires it; the takeover benchmark measures the whole wait.
+func TestKilledImportsResumeOnceTheirLeaseExpires(t *testing.T) {
 	t.Parallel()
-	const rows, limit = 100_000, 20 * time.Second
-	s := newServers(t).start(t, "TASKS_CONCURRENCY=1")
+	const rows = 100_000
+	s := newServers(t).start(t, "TASKS_CONCURRENCY=1", "TASKS_SWEEP_EVERY=1h", "TASKS_RECONCILE_EVERY=1h")
 	workers := []*testenv.Process{s.startWorker(budget), s.startWorker(budget)}
 	gates := []*gate{s.closeGate(budget, 30_000), s.closeGate(budget, 70_000)}
 	port := s.inCompany("port")
@@ -24,19 +24,14 @@ func TestKilledImportsResumeWithin20Seconds(t *testing.T) {
 
 	for _, g := range gates {
 		g.awaitArrival(len(workers))
-		killed := time.Now()
 		for _, worker := range workers {
 			worker.Kill()
 		}
 		g.open()
+		s.expectSQL(`SELECT bool_and(coalesce(lease_until <= now() + '15s', false)) FROM tasks.runs`)
+		_, err := s.db.Exec(t.Context(), `UPDATE tasks.runs SET lease_until = now()`)
+		s.check(err)
 		workers = []*testenv.Process{s.spawn(budget), s.spawn(budget)}
-		// progress_at moves only when a worker claims the task or commits a batch.
-		s.awaitSQL(`SELECT bool_and(progress_at > $1::timestamptz + '1s') FROM tasks.runs`, killed)
-		took := time.Since(killed)
-		t.Logf("both imports went on %.1f s after the kills at row %d", took.Seconds(), g.row)
-		if took > limit {
-			t.Errorf("that is more than %v", limit)
-		}
 	}
 	s.expectRows(budget, rows, s.await(first, tasks.StatusCompletedWithErrors), port.await(second, tasks.StatusCompletedWithErrors))
 }
@@ -77,12 +72,16 @@ func TestStoppingWorkerHandsItsTaskOver(t *testing.T) {
 	early, late := s.closeGate(ledger, 150), s.closeGate(ledger, rows)
 	id := s.launchImport(ledger, rows)
 	early.awaitArrival(1)
-	s.startWorker(ledger)
 
 	leaving.Signal(syscall.SIGTERM)
 	early.open()
 	testenv.Eventually(t, "the worker to exit", func() bool { return hasExited(leaving) })
 	s.check(leaving.Wait())
+	testenv.Eventually(t, "the task to wait, with what it had committed", func() bool {
+		left, err := s.client.Task(t.Context(), id)
+		return err == nil && left.Waiting && left.Progress.Succeeded > 0 && left.Progress.Succeeded == left.Counts["written"]
+	})
+	s.startWorker(ledger)
 	late.awaitArrival(1)
 	late.open()
 	s.expectRows(ledger, rows, s.await(id, tasks.StatusCompletedWithErrors))
@@ -107,7 +106,7 @@ func TestTaskThatKillsItsWorkerFailsAlone(t *testing.T) {
 	const rows = 1000
 	s := newServers(t).start(t, smallBatches, quickSweep, "TASKS_LEASE=3s")
 	workers := []*testenv.Process{s.startWorker(ledger)}
-	// The neighbour commits nothing meanwhile, so crashes count against it too.
+	// The other task commits nothing meanwhile, so crashes count against it too.
 	g := s.closeGate(ledger, 1)
 	neighbour := s.launchImport(ledger, rows)
 	g.awaitArrival(1)
