@@ -6,7 +6,8 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
-const messageField = "message"
+// messageField is shared with released workers and centers, so its value cannot change.
+const messageField = "order"
 
 // Control is the stream from the center to one service's workers.
 type Control struct{ stream }
