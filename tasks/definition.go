@@ -62,7 +62,14 @@ func init() {
 	}
 	seam.Unpack = func(launch any) *seam.Launch { return &seam.As[*Launch](launch).inner }
 	seam.WrapTx = func(tx seam.Tx) any { return &Tx{inner: tx} }
+	seam.UnwrapTx = func(tx any) seam.Tx { return seam.As[*Tx](tx).inner }
+	seam.Unerase = func(definition *seam.Definition) any { return unerased{definition} }
 }
+
+// unerased is a definition that the library itself has made.
+type unerased struct{ definition *seam.Definition }
+
+func (u unerased) erase() (*seam.Definition, error) { return u.definition, nil }
 
 // common holds the fields that the three kinds share.
 type common[P any] struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/table"
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -57,6 +58,10 @@ func Run(ctx context.Context, config tasks.Config, service tasks.Service) error 
 // New checks the service's definitions and the configuration, connects to
 // Postgres and, unless told not to, migrates schema tasks.
 func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Worker, error) {
+	service, err := table.Expand(ctx, config, service)
+	if err != nil {
+		return nil, err
+	}
 	e, err := engine.New(ctx, config, service)
 	if err != nil {
 		return nil, err

@@ -24,6 +24,10 @@ var (
 	Unpack func(launch any) *Launch
 	// WrapTx returns a *tasks.Tx.
 	WrapTx func(Tx) any
+	// UnwrapTx takes a *tasks.Tx.
+	UnwrapTx func(tx any) Tx
+	// Unerase returns a tasks.Definition that erases to the given one.
+	Unerase func(*Definition) any
 )
 
 // Text is a tasks.Text.
@@ -53,6 +57,10 @@ type Definition struct {
 	Roles      []string
 	Policy     any // a tasks.Policy
 	ParamsType reflect.Type
+	// ParamsSchema, where set, stands in for the schema of ParamsType.
+	ParamsSchema json.RawMessage
+	// TextColumns is the []sheet.Column of an import or export whose rows are sheet.TextRows.
+	TextColumns any
 	// ApplyDefaults fills absent parameters in from the schema.
 	ApplyDefaults bool
 	// Bind decodes and validates the parameters of a tasks.Task. A launch
@@ -121,6 +129,11 @@ type Run interface {
 	Logger() *slog.Logger
 	Rejected() int64
 	Columns() []string
+	// ReadFile passes over all of an import's file, whose rows are sheet.TextRows,
+	// and decodes the columns at the given places. Where one cannot be read, row is nil.
+	ReadFile(places []int, visit func(number int64, row []string) error) error
+	// Partial reports whether an import's file may hold only some of the original's rows.
+	Partial() bool
 	SetStage(stage Text)
 	SetProgress(done, total int64)
 	Token(ctx context.Context, audience string) (string, error)

@@ -17,6 +17,8 @@ type Binding struct {
 	fields  []field
 	// extra is the map of run-time columns, if there is one.
 	extra *field
+	// text says that the rows are TextRows. A field's path is then its place in one.
+	text bool
 }
 
 type field struct {

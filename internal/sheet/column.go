@@ -32,6 +32,13 @@ type Column struct {
 	// EnumLabels has the translations of Enum's values, which a cell may hold too.
 	EnumLabels map[string]tasks.Text `json:"enum_labels,omitempty"`
 
+	// Suggestions are offered in a template, though a cell may hold anything.
+	Suggestions []string `json:"suggestions,omitempty"`
+	// WallClock marks a timestamp that has no time zone. It is read and written as if in UTC.
+	WallClock bool `json:"wall_clock,omitempty"`
+	// Verbatim lists cells, such as "infinity", that a [TextRow] takes though they are not of the Type.
+	Verbatim []string `json:"-"`
+
 	// Key marks the columns whose values, taken together, must not repeat in a file.
 	Key bool `json:"key,omitempty"`
 	// FoldKey, if set, gives the same text for values that are the same key, as

@@ -26,6 +26,8 @@ type Decoder struct {
 	// keyColumn is the one that a repeated key is reported at, or -1, and key names them all.
 	keyColumn int
 	key       tasks.Text
+	// text is set where the rows are TextRows.
+	text *textSetter
 }
 
 // Decoder fails where the plan's columns no longer fit the struct.
@@ -39,6 +41,9 @@ func (b *Binding) Decoder(plan *Plan) (*Decoder, error) {
 	}
 	for _, planned := range plan.Columns {
 		d.setters = append(d.setters, setter{field: b.fields[columnIndex(b.columns, planned.Name)]})
+	}
+	if b.text {
+		d.text = &textSetter{width: len(b.columns)}
 	}
 	return d, nil
 }
@@ -93,6 +98,9 @@ func (d *Decoder) Decode(record *Record, row reflect.Value) *tasks.RowError {
 	if record.fault != nil {
 		return d.reject(record, -1, record.fault)
 	}
+	if d.text != nil {
+		return d.decodeText(record, pointerTo[TextRow](row))
+	}
 	var rejection *tasks.RowError
 	for i, cell := range record.cells {
 		f := d.parsers[i].parse(cell, &d.value)
@@ -108,10 +116,15 @@ func (d *Decoder) Decode(record *Record, row reflect.Value) *tasks.RowError {
 			rejection = also(rejection, d.reject(record, i, f))
 		}
 	}
-	if record.repeats != 0 {
-		rejection = also(rejection, d.reject(record, d.keyColumn, duplicateKey(record.repeats, d.key)))
+	return d.withRepeat(rejection, record)
+}
+
+// withRepeat adds a repeated key to the reasons that a record's cells gave.
+func (d *Decoder) withRepeat(rejection *tasks.RowError, record *Record) *tasks.RowError {
+	if record.repeats == 0 {
+		return rejection
 	}
-	return rejection
+	return also(rejection, d.reject(record, d.keyColumn, duplicateKey(record.repeats, d.key)))
 }
 
 // also adds a reason to a row's rejection, which may be nil so far.

@@ -20,11 +20,14 @@ type Encoder struct {
 	scratch []byte
 	// shapes caches those of the values found in interfaces.
 	shapes map[reflect.Type]*shape
+	// wallClockCells is set where the rows are TextRows. Its zone is UTC.
+	wallClockCells cellEncoder
 }
 
 type encodedColumn struct {
 	field
-	name string
+	name      string
+	described *Column
 	// For a run-time column: its key, and addressable space for its value.
 	key, holder reflect.Value
 }
@@ -41,6 +44,13 @@ type cellEncoder interface {
 	endRow(buf []byte, start int) []byte
 }
 
+func newCellEncoder(layout *Layout, zone *time.Location) cellEncoder {
+	if layout.FileFormat == tasks.FormatXLSX {
+		return &packedCells{mark: layout.Decimal[0], zone: zone}
+	}
+	return newDelimitedCells(layout, zone)
+}
+
 // Encoder fails where the layout's columns no longer fit the struct.
 func (b *Binding) Encoder(layout *Layout) (*Encoder, error) {
 	if err := b.Writable(); err != nil {
@@ -50,9 +60,9 @@ func (b *Binding) Encoder(layout *Layout) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{shapes: map[reflect.Type]*shape{}, cells: newDelimitedCells(layout, zone)}
-	if layout.FileFormat == tasks.FormatXLSX {
-		e.cells = &packedCells{mark: layout.Decimal[0], zone: zone}
+	e := &Encoder{shapes: map[reflect.Type]*shape{}, cells: newCellEncoder(layout, zone)}
+	if b.text {
+		e.wallClockCells = newCellEncoder(layout, time.UTC)
 	}
 	for _, column := range layout.Columns {
 		encoded := encodedColumn{name: column.Name}
@@ -62,7 +72,7 @@ func (b *Binding) Encoder(layout *Layout) (*Encoder, error) {
 			encoded.field = *b.extra
 			encoded.key, encoded.holder = reflect.ValueOf(column.Name).Convert(mapType.Key()), reflect.New(mapType.Elem()).Elem()
 		case !column.Extra && i >= 0:
-			encoded.field = b.fields[i]
+			encoded.field, encoded.described = b.fields[i], &b.columns[i]
 		default:
 			return nil, fmt.Errorf("%v has changed since the export began: there is no column %q", b.row, column.Name)
 		}
@@ -73,6 +83,9 @@ func (b *Binding) Encoder(layout *Layout) (*Encoder, error) {
 
 // Append adds row, an addressable struct. After an error, buf is as it was.
 func (e *Encoder) Append(buf []byte, row reflect.Value) ([]byte, error) {
+	if e.wallClockCells != nil {
+		return e.appendText(buf, *pointerTo[TextRow](row)), nil
+	}
 	start := len(buf)
 	buf = e.cells.startRow(buf)
 	for i := range e.columns {

@@ -34,6 +34,9 @@ type parsed struct {
 }
 
 func newParser(column Column, planned PlannedColumn, zone *time.Location) parser {
+	if column.WallClock {
+		zone = time.UTC
+	}
 	p := parser{Column: column, convention: planned.Convention, rejectAmbiguous: planned.RejectAmbiguous, zone: zone}
 	p.unreadable = unreadable(&column, p.convention)
 	if column.Type == TypeEnum {

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"io"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/xlsx"
@@ -24,7 +25,7 @@ func Template(w io.Writer, columns []Column, format tasks.Format, locale string)
 	table := xlsx.Table{Name: defaultSheetName.In(locale)}
 	for _, column := range columns {
 		table.Header = append(table.Header, column.header(locale))
-		table.Inputs = append(table.Inputs, xlsx.Input{Format: inputFormats[column.Type], Choices: column.Enum})
+		table.Inputs = append(table.Inputs, xlsx.Input{Format: inputFormats[column.Type], Choices: slices.Concat(column.Enum, column.Suggestions)})
 	}
 	var out rowWriter
 	if format == tasks.FormatXLSX {

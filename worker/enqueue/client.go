@@ -19,6 +19,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/table"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -34,6 +35,10 @@ type Client struct {
 // New checks the service's definitions and the configuration, connects to
 // Postgres and, unless told not to, migrates schema tasks.
 func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Client, error) {
+	service, err := table.Expand(ctx, config, service)
+	if err != nil {
+		return nil, err
+	}
 	e, err := engine.New(ctx, config, service)
 	if err != nil {
 		return nil, err

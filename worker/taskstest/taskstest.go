@@ -14,6 +14,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
 	"github.com/taskcenter-go/taskcenter/internal/owner/launch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/table"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -48,6 +49,10 @@ func New(t testing.TB, config tasks.Config, service tasks.Service) *Runner {
 	t.Helper()
 	config.BlobURL = cmp.Or(config.BlobURL, blob.FolderURL(t.TempDir()))
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	service, err := table.Expand(t.Context(), config, service)
+	if err != nil {
+		t.Fatal(err)
+	}
 	return newRunner(t, config, service)
 }
 

@@ -84,6 +84,12 @@ func (*host) Rejected() int64 { return 0 }
 
 func (*host) Columns() []string { return nil }
 
+func (*host) Partial() bool { return false }
+
+func (*host) ReadFile([]int, func(int64, []string) error) error {
+	return errs.Misuse("misplaced_call", errNotHere)
+}
+
 func (h *host) SetProgress(done, total int64) {
 	if h.task.Kind == tasks.KindProcess {
 		h.note(func(n *notes) { n.hasProgress, n.done, n.total = true, max(done, 0), max(total, 0) })

@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/importer"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
+	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
 )
 
 // The methods here show an attempt's state to its handlers, importer or exporter.
@@ -29,6 +31,12 @@ func (a *attempt) Columns() (names []string) {
 		}
 	}
 	return names
+}
+
+func (a *attempt) Partial() bool { return a.Run().IsPartial() || a.Checkpoint().Plan.Report != 0 }
+
+func (a *attempt) ReadFile(places []int, visit func(number int64, row []string) error) error {
+	return importer.ReadFile(txn.Job{Attempt: a, Def: a.def, Files: a.engine.files}, places, visit)
 }
 
 func (a *attempt) Stopping() context.Context { return a.stopping }

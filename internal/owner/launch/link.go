@@ -50,6 +50,7 @@ func (l *Launcher) checkLink(ctx context.Context, db postgres.RowQuerier, run *s
 		run.RepairOf, run.ErrorsBeforeRetry = earlier.ID, earlier.Progress.Rejected
 	case tasks.LinkForReal:
 		run.ErrorsBeforeRetry = min(linked.ErrorsBeforeRetry, linked.Progress.Rejected)
+		run.AfterPartial = linked.IsPartial()
 	}
 	// The same file has to read the same, whoever launches it again.
 	run.Actor.TimeZone = linked.Actor.TimeZone

@@ -41,9 +41,12 @@ func (d *Definition) complete(config tasks.Config) error {
 	policy.Retention = cmp.Or(policy.Retention, config.Retention)
 	d.Policy = policy
 
-	schema, err := params.Schema(d.ParamsType)
-	if err != nil {
-		return err
+	schema := d.ParamsSchema
+	if schema == nil {
+		var err error
+		if schema, err = params.Schema(d.ParamsType); err != nil {
+			return err
+		}
 	}
 	d.Entry = wire.Definition{Name: d.Name, Title: d.Title, Labels: map[string]tasks.Text{}, Roles: d.Roles, ParamsSchema: schema}
 	if len(d.Title) == 0 {
@@ -90,7 +93,12 @@ func (d *Definition) completeExport() error {
 }
 
 func (d *Definition) bindColumns(row reflect.Type, check func(*sheet.Binding) error) (err error) {
-	if d.Binding, err = sheet.Bind(row, d.Entry.Labels); err != nil {
+	if columns, ok := d.TextColumns.([]sheet.Column); ok {
+		d.Binding, err = sheet.BindText(columns, d.Entry.Labels)
+	} else {
+		d.Binding, err = sheet.Bind(row, d.Entry.Labels)
+	}
+	if err != nil {
 		return err
 	}
 	d.Entry.Columns = d.Binding.Columns()

@@ -25,7 +25,8 @@ func Delete(ctx context.Context, db postgres.DB, id string) (bool, error) {
 	}
 	deleted, err := postgres.Affected(ctx, db, `
 		WITH run AS (DELETE FROM tasks.runs WHERE id = $1 RETURNING id),
-			commands AS (DELETE FROM tasks.commands WHERE task_id = $1)
+			commands AS (DELETE FROM tasks.commands WHERE task_id = $1),
+			records AS (DELETE FROM tasks.records WHERE task_id = $1)
 		INSERT INTO tasks.tombstones (id) SELECT id FROM run`, id)
 	return deleted == 1, err
 }

@@ -32,6 +32,8 @@ type Run struct {
 	RepairOf string `json:"repair_of,omitempty"`
 	// Corrects is what the file of a correction is checked against.
 	Corrects *sheet.Correction `json:"corrects,omitempty"`
+	// AfterPartial says that the dry run which this import makes real was a repair or a correction.
+	AfterPartial bool `json:"after_partial,omitempty"`
 	// Refused is why the launch was turned down.
 	Refused *tasks.Refusal `json:"refused,omitempty"`
 
@@ -134,4 +136,9 @@ func FindAnswer(ctx context.Context, db postgres.RowQuerier, taskID, commandID s
 	err = db.QueryRow(ctx, `SELECT (SELECT answer FROM tasks.commands WHERE task_id = $1 AND id = $2)`,
 		taskID, commandID).Scan(&answer)
 	return answer, err
+}
+
+// IsPartial reports whether an import follows another in a way that may bring only some of its rows.
+func (r *Run) IsPartial() bool {
+	return r.AfterPartial || r.Link != nil && (r.Link.Kind == tasks.LinkRepair || r.Link.Kind == tasks.LinkCorrection)
 }

@@ -59,3 +59,27 @@ func (n Number) AppendCanonical(buf []byte) []byte {
 	}
 	return append(buf, n.Decimal().String()...)
 }
+
+// AppendPlain appends the number with a point and no exponent, and keeps its scale.
+func (n Number) AppendPlain(buf []byte) []byte {
+	scale := int(-n.exponent)
+	if n.long != nil || scale < 0 {
+		return append(buf, n.Decimal().StringFixed(int32(max(scale, 0)))...)
+	}
+	var space [20]byte
+	digits := strconv.AppendInt(space[:0], n.short, 10)
+	if n.short < 0 {
+		buf, digits = append(buf, '-'), digits[1:]
+	}
+	whole := len(digits) - scale
+	switch {
+	case scale == 0:
+	case whole > 0:
+		buf, digits = append(append(buf, digits[:whole]...), '.'), digits[whole:]
+	default:
+		for buf = append(buf, "0."...); whole < 0; whole++ {
+			buf = append(buf, '0')
+		}
+	}
+	return append(buf, digits...)
+}

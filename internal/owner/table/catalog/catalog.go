@@ -20,6 +20,8 @@ func (n Name) String() string { return n.Schema + "." + n.Table }
 // Table is an ordinary or a partitioned table.
 type Table struct {
 	Name
+	// Fingerprint changes when the table is altered; see [Lock].
+	Fingerprint string
 	Partitioned bool
 	// RowSecurity says that the table has it enabled, for whichever roles.
 	RowSecurity bool
@@ -31,7 +33,9 @@ type Table struct {
 	Columns []Column
 	// Unique lists the valid unique indexes, the primary key first.
 	Unique []Index
-	Checks []Check
+	// Exclusions lists the exclusion constraints, of which only Name and Deferrable are read.
+	Exclusions []Index
+	Checks     []Check
 	// ForeignKeys are the table's own, and ReferencedBy those that point at it.
 	ForeignKeys, ReferencedBy []ForeignKey
 }
@@ -73,6 +77,9 @@ type Index struct {
 	Name    string
 	Primary bool
 	Parts   []IndexPart
+	// Reads lists the columns that the parts are, or are computed from.
+	Reads      []string
+	Deferrable bool
 	// Predicate is the WHERE of a partial index, in SQL.
 	Predicate        string
 	NullsNotDistinct bool
@@ -102,6 +109,8 @@ type ForeignKey struct {
 	Name                string
 	From, To            Name
 	Columns, RefColumns []string
+	// Cascades says that deleting a row of To deletes or changes those that refer to it.
+	Cascades bool
 }
 
 // Column returns the column of that name, or nil.

@@ -43,8 +43,8 @@ func TestCatalog(t *testing.T) {
 		"code character varying 5 true true":                      {code.Type.SQL, code.Type.Plain, code.Type.Length(), code.NotNull, code.HasDefault()},
 		"7 2 3 [sad glad] true":                                   {precision, scale, items.Column("tags").Type.Element.Length(), items.Column("mood").Type.Enum, items.Column("twice").Generated},
 		"[{items_price_check (price > (0)::numeric) [price]}]":    {items.Checks},
-		"[{items_kind_fkey shop.items public.Kinds [kind] [id]}]": {items.ForeignKeysOf("kind")},
-		"{live false [{email email OPERATOR(public.=) } { lower((code)::text) OPERATOR(pg_catalog.=) }] (mood = 'glad'::mood) false}": {items.Unique[1]},
+		"[{items_kind_fkey shop.items public.Kinds [kind] [id] false}]": {items.ForeignKeysOf("kind")},
+		"{live false [{email email OPERATOR(public.=) } { lower((code)::text) OPERATOR(pg_catalog.=) }] [code email] false (mood = 'glad'::mood) false}": {items.Unique[1]},
 	} {
 		if got := fmt.Sprintln(got...); got != want+"\n" {
 			t.Errorf("got %swant %s", got, want)

@@ -1,6 +1,7 @@
 -- One JSON object, in the shape of Table, for each oid in "found".
 SELECT json_build_object(
     'Schema', n.nspname, 'Table', c.relname, 'Partitioned', c.relkind = 'p', 'RowSecurity', c.relrowsecurity, 'Rules', c.relhasrules,
+    'Fingerprint', FINGERPRINT,
     'InsertTriggers', triggers.on_insert, 'UpdateTriggers', triggers.on_update,
     'Columns', (
         SELECT json_agg(json_build_object(
@@ -45,6 +46,10 @@ SELECT json_build_object(
     'Unique', (
         SELECT json_agg(json_build_object(
             'Name', ic.relname, 'Primary', i.indisprimary, 'Predicate', pg_get_expr(i.indpred, i.indrelid),
+            'Deferrable', NOT i.indimmediate,
+            'Reads', (
+                SELECT json_agg(attname ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid AND (
+                    attnum = ANY (i.indkey[0:i.indnkeyatts - 1]) OR strpos(i.indexprs::text, ':varattno ' || attnum || ' ') > 0)),
             'NullsNotDistinct', to_jsonb(i) -> 'indnullsnotdistinct',
             'Parts', (
                 SELECT json_agg(json_build_object(
@@ -65,6 +70,9 @@ SELECT json_build_object(
         ) ORDER BY NOT i.indisprimary, i.indnkeyatts, ic.relname)
         FROM pg_index i JOIN pg_class ic ON ic.oid = i.indexrelid
         WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid),
+    'Exclusions', (
+        SELECT json_agg(json_build_object('Name', conname, 'Deferrable', condeferrable) ORDER BY conname)
+        FROM pg_constraint WHERE conrelid = c.oid AND contype = 'x'),
     'Checks', (
         SELECT json_agg(json_build_object(
             'Name', k.conname, 'SQL', pg_get_expr(k.conbin, k.conrelid),
@@ -87,7 +95,7 @@ LATERAL (
     JOIN pg_class f ON f.oid = k.conrelid JOIN pg_namespace fn ON fn.oid = f.relnamespace
     JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace tn ON tn.oid = t.relnamespace,
     LATERAL json_build_object(
-        'Name', k.conname,
+        'Name', k.conname, 'Cascades', k.confdeltype NOT IN ('a', 'r'),
         'From', json_build_object('Schema', fn.nspname, 'Table', f.relname),
         'To', json_build_object('Schema', tn.nspname, 'Table', t.relname),
         'Columns', (SELECT json_agg(attname ORDER BY array_position(k.conkey, attnum)) FROM pg_attribute WHERE attrelid = f.oid AND attnum = ANY (k.conkey)),

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -20,6 +21,35 @@ var ErrNoTable = errors.New("no such table")
 
 //go:embed describe.sql
 var describe string
+
+// fingerprint is of the pg_class row c. It has the search path, on which the
+// names of types and functions in a description depend.
+const fingerprint = `concat_ws(' ', c.oid, c.relrowsecurity, c.relhasrules, current_schemas(false),
+	ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum),
+	ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = c.oid ORDER BY 1),
+	ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid ORDER BY 1),
+	ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = c.oid ORDER BY 1),
+	ARRAY(SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid ORDER BY oid))`
+
+// State is a table as it is now.
+type State struct {
+	Fingerprint string
+	// SeemsEmpty says that the table was analysed when it had only deleted rows, and
+	// is not small. The planner then expects one row, however large it grows.
+	SeemsEmpty bool
+}
+
+// Lock keeps a table from being altered until the transaction ends. The name is quoted.
+func Lock(ctx context.Context, conn *pgx.Conn, name string) (state State, err error) {
+	var batch pgx.Batch
+	// LOCK TABLE would need a right to all of its columns.
+	batch.Queue("SELECT FROM " + name + " LIMIT 0")
+	batch.Queue("SELECT "+fingerprint+`, c.reltuples = 0 AND c.relpages > 0 AND pg_relation_size(c.oid) > 65536
+		FROM pg_class c WHERE c.oid = $1::text::regclass`, name).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&state.Fingerprint, &state.SeemsEmpty) })
+	err = conn.SendBatch(ctx, &batch).Close()
+	return state, err
+}
 
 // Read describes a table. The name may have a schema. It is taken as it is
 // spelled, such as Track, or else as SQL would take it.
@@ -50,7 +80,7 @@ func List(ctx context.Context, db Querier) ([]*Table, error) {
 }
 
 func read(ctx context.Context, db Querier, find string, args ...any) ([]*Table, error) {
-	rows, err := db.Query(ctx, "WITH found AS MATERIALIZED ("+find+")\n"+describe, args...)
+	rows, err := db.Query(ctx, "WITH found AS MATERIALIZED ("+find+")\n"+strings.Replace(describe, "FINGERPRINT", fingerprint, 1), args...)
 	if err != nil {
 		return nil, fmt.Errorf("read the catalog: %w", err)
 	}

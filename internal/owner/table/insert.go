@@ -1,0 +1,188 @@
+package table
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
+	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
+)
+
+// insertedColumn gives a column's value in each new row, absent for NULL.
+type insertedColumn struct {
+	stored *catalog.Column
+	at     func(i int) string
+}
+
+// insert adds rows in their order, by COPY where Postgres allows it.
+func (w *writer) insert(ctx context.Context, rows []*row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	w.hasInserted = true
+	columns, err := w.insertedColumns(ctx, rows)
+	if err != nil {
+		return err
+	}
+	stored := w.table.Stored
+	target := stored.SQL() + " (" + commas(mapped(columns, func(c insertedColumn) string { return quote(c.stored.Name) })) + ")"
+	var st statement
+	var count int
+	switch {
+	case len(columns) == 0:
+		count, err = st.run(ctx, w.conn, "INSERT INTO "+stored.SQL()+" SELECT FROM generate_series(1, "+strconv.Itoa(len(rows))+")", nil)
+	case stored.RowSecurity || stored.Rules:
+		values := mapped(columns, func(c insertedColumn) string { return st.texts(len(rows), c.at) + "::" + c.stored.Type.Plain })
+		count, err = st.run(ctx, w.conn, "INSERT INTO "+target+" SELECT "+commas(values), nil)
+	default:
+		tag, copyErr := w.conn.PgConn().CopyFrom(ctx, &copyText{columns: columns, rows: len(rows)}, "COPY "+target+" FROM STDIN")
+		count, err = int(tag.RowsAffected()), copyErr
+	}
+	switch {
+	case err != nil:
+		return err
+	case count < len(rows):
+		return errSkipped
+	}
+	return w.advanceSequences(ctx, rows, w.table.Columns)
+}
+
+func (w *writer) insertedColumns(ctx context.Context, rows []*row) (columns []insertedColumn, err error) {
+	for i := range w.table.Stored.Columns {
+		stored := &w.table.Stored.Columns[i]
+		c, filled := w.table.ColumnOf(stored.Name), 0
+		if c != nil && !c.ReadOnly {
+			for _, r := range rows {
+				if hasValue(r.cells[c.Place]) {
+					filled++
+				}
+			}
+		}
+		// fallback gives the value of a row that has none. Nil leaves that to the table.
+		var fallback func(i int) string
+		a := model.AssignmentTo(slices.Concat(w.table.Scope, w.table.OnInsert), stored.Name)
+		switch {
+		case a != nil && a.Variable == model.UUID:
+			fallback = func(int) string { return w.valueOf(*a) }
+		case a != nil:
+			value := w.valueOf(*a)
+			fallback = func(int) string { return value }
+		case c != nil && c.AllowEmpty && !stored.HasDefault():
+			fallback = func(int) string { return "" }
+		case filled > 0 && filled < len(rows) && stored.Default != "":
+			if fallback, err = w.defaults(ctx, rows, c, len(rows)-filled); err != nil {
+				return nil, err
+			}
+		case filled > 0:
+			fallback = func(int) string { return absent }
+		}
+		if filled > 0 {
+			columns = append(columns, insertedColumn{stored, func(i int) string {
+				if cell := rows[i].cells[c.Place]; hasValue(cell) {
+					return cell
+				}
+				return fallback(i)
+			}})
+		} else if fallback != nil {
+			columns = append(columns, insertedColumn{stored, fallback})
+		}
+	}
+	return columns, nil
+}
+
+// defaults evaluates a column's default for each row without a value, since COPY has no way to ask for it in only some.
+func (w *writer) defaults(ctx context.Context, rows []*row, c *model.Column, count int) (func(i int) string, error) {
+	var st statement
+	values, i := make([]string, len(rows)), 0
+	sql := "SELECT (" + c.Stored.Default + ")::" + c.Stored.Type.Plain + " FROM generate_series(1, " + strconv.Itoa(count) + ")"
+	_, err := st.run(ctx, w.conn, sql, func(result [][]byte) {
+		for hasValue(rows[i].cells[c.Place]) {
+			i++
+		}
+		values[i] = textOrAbsent(result[0])
+		i++
+	})
+	return func(i int) string { return values[i] }, err
+}
+
+// copyText writes rows in COPY's text format as they are read, so that Postgres works meanwhile.
+type copyText struct {
+	columns    []insertedColumn
+	rows, next int
+	buf        []byte
+	sent       int
+}
+
+func (c *copyText) Read(p []byte) (int, error) {
+	if c.sent == len(c.buf) {
+		c.buf, c.sent = c.buf[:0], 0
+		for ; c.next < c.rows && len(c.buf) < len(p)/2+1; c.next++ {
+			for _, column := range c.columns {
+				c.buf = append(appendCopyValue(c.buf, column.at(c.next)), '\t')
+			}
+			c.buf[len(c.buf)-1] = '\n'
+		}
+		if len(c.buf) == 0 {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, c.buf[c.sent:])
+	c.sent += n
+	return n, nil
+}
+
+var copyEscapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
+
+func appendCopyValue(buf []byte, value string) []byte {
+	if value == absent {
+		return append(buf, `\N`...)
+	}
+	start := 0
+	for i := range len(value) {
+		if escape := copyEscapes[value[i]]; escape != 0 {
+			buf, start = append(append(buf, value[start:i]...), '\\', escape), i+1
+		}
+	}
+	return append(buf, value[start:]...)
+}
+
+// advanceSequences moves a serial column's sequence past the ids that rows have
+// brought. That cannot be rolled back, so a dry run leaves it.
+func (w *writer) advanceSequences(ctx context.Context, rows []*row, columns []*model.Column) error {
+	for _, c := range columns {
+		if c.Stored.Sequence == "" || c.ReadOnly || w.dryRun {
+			continue
+		}
+		var highest int64
+		for _, r := range rows {
+			id, _ := strconv.ParseInt(r.cells[c.Place], 10, 64)
+			highest = max(highest, id)
+		}
+		if highest > 0 {
+			if err := w.advanceSequence(ctx, c, highest); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// advanceSequence draws the values one by one where the role may use the sequence but not set it.
+func (w *writer) advanceSequence(ctx context.Context, c *model.Column, past int64) error {
+	const mostDrawn = 10_000_000
+	var moved bool
+	err := w.conn.QueryRow(ctx, `
+		SELECT CASE
+			WHEN last >= $2 THEN true
+			WHEN has_sequence_privilege(seq, 'UPDATE') THEN setval(seq, $2) IS NOT NULL
+			WHEN $2 - last <= $3 THEN (SELECT count(*) > 0 FROM (SELECT nextval(seq) FROM generate_series(last + 1, $2)) drawn)
+			ELSE false END
+		FROM (SELECT seq, coalesce(pg_sequence_last_value(seq), nextval(seq)) AS last FROM (SELECT $1::text::regclass) s(seq) OFFSET 0) s`,
+		c.Stored.Sequence, past, mostDrawn).Scan(&moved)
+	if err == nil && !moved {
+		return rejection(c, codeOutOfRange, idTooHigh)
+	}
+	return err
+}
