@@ -104,6 +104,8 @@ func (s *Server) verify(r *request, token string) (store.Credential, error) {
 	switch {
 	case err == nil:
 		return store.Credential{Actor: actor, ExpiresAt: expiry}, nil
+	case badClaim && claim.SeveralValues:
+		err = errTokenClaimValues.with(claim.Claim)
 	case badClaim:
 		err = errTokenClaim.with(claim.Claim)
 	case errors.Is(err, auth.ErrExpired):

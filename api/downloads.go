@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
@@ -57,8 +58,21 @@ func (f taskFile) of(task *store.Task) (*tasks.FileInfo, error) {
 // attach makes the response a download, whatever its name and content.
 func (r *request) attach(name string) {
 	r.Set(fiber.HeaderContentType, cmp.Or(contentTypes[strings.ToLower(path.Ext(name))], fiber.MIMEOctetStream))
-	r.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": fileName(name)}))
+	r.Set(fiber.HeaderContentDisposition, contentDisposition(fileName(name), r.Get(fiber.HeaderUserAgent)))
 	r.Set(fiber.HeaderContentSecurityPolicy, "sandbox")
+}
+
+// contentDisposition names a file in both of RFC 6266's forms. The plain one is
+// kept to ASCII, which some proxies insist on, except for curl: it reads no other
+// form, and saves the bytes as they are.
+func contentDisposition(name, userAgent string) string {
+	plain := strings.Map(func(c rune) rune {
+		if c == '"' || c > unicode.MaxASCII && !strings.HasPrefix(userAgent, "curl/") {
+			return '_'
+		}
+		return c
+	}, name)
+	return `attachment; filename="` + plain + `"; filename*=UTF-8''` + strings.ReplaceAll(url.QueryEscape(name), "+", "%20")
 }
 
 func (s *Server) download(which taskFile) taskHandler {

@@ -8,6 +8,8 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -203,5 +205,25 @@ func TestRetention(t *testing.T) {
 	must(t, c.pool.QueryRow(t.Context(), `SELECT (SELECT count(*) FROM center.details) + (SELECT count(*) FROM center.commands)`).Scan(&left))
 	if left != 0 {
 		t.Errorf("%d log lines and commands outlived their tasks", left)
+	}
+}
+
+func TestCurlSavesADownloadUnderItsName(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("curl"); err != nil {
+		t.Skip("curl is not installed")
+	}
+	c := start(t, Config{})
+	o := c.owner()
+	for _, name := range []string{"lines.csv", "año 2024; v2.csv", "отчёт.csv"} {
+		task := newTask(ana, tasks.StatusCompleted)
+		task.Source = o.file(name, "code")
+		o.emit(task, wire.Event{})
+		curl := exec.Command("curl", "-q", "--noproxy", "*", "-fsSOJ", "--oauth2-bearer", c.token(ana, time.Hour), c.url+apiRoot+"/tasks/"+task.ID+"/source")
+		curl.Dir = t.TempDir()
+		must(t, curl.Run())
+		if saved, _ := os.ReadDir(curl.Dir); len(saved) != 1 || saved[0].Name() != name {
+			t.Errorf("%q was saved as %v", name, saved)
+		}
 	}
 }

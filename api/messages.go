@@ -89,6 +89,10 @@ var (
 	errTokenClaim = problem(http.StatusUnauthorized, "invalid_claim",
 		"The token's claim %q is missing, or is not text.", "Al token le falta el dato %q, o no es texto.",
 		"В токене нет поля %q, или оно не является текстом.")
+	errTokenClaimValues = problem(http.StatusUnauthorized, "invalid_claim",
+		"The token's claim %q has several values. Ask the identity provider for a token with one.",
+		"El dato %q del token tiene varios valores. Pida al proveedor de identidad un token con uno solo.",
+		"В поле токена %q несколько значений. Запросите у поставщика удостоверений токен с одним значением.")
 	errLinkExpired = problem(http.StatusUnauthorized, "link_expired",
 		"This download link is no longer valid. Download the file again from its task.",
 		"Este enlace de descarga ya no es válido. Descargue el archivo de nuevo desde su tarea.",

@@ -65,7 +65,12 @@ paths:
       summary: Sign out
       security: [{}, {session: []}]
       responses:
-        "204": {description: "The cookie no longer works, and its event streams end."}
+        "204":
+          description: The cookie no longer works, and its event streams end.
+          headers:
+            Location:
+              description: After an OIDC sign-in, the provider's page that ends its own session, if it has one. Send the browser there.
+              schema: {type: string}
         default: {$ref: "#/components/responses/Problem"}
   /definitions:
     get:
@@ -518,7 +523,7 @@ paths:
       summary: Where the provider sends the browser back
       security: []
       responses:
-        "303": {description: "To the page, signed in, or with `#/?sign_in_error=` and `expired`, `denied`, `provider_unavailable` or `invalid_token`."}
+        "303": {description: "To the page, signed in, or with `#/?sign_in_error=` and `expired`, `denied`, `provider_unavailable`, `several_values` or `invalid_token`."}
         default: {$ref: "#/components/responses/Problem"}
   /auth/dev:
     servers: [{url: /}]

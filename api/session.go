@@ -45,7 +45,7 @@ func (s *Server) createSession(r *request) error {
 	return s.sendSession(r)
 }
 
-// signIn gives the browser a random secret, so that no token is kept anywhere
+// signIn gives the browser a random secret, so that the center keeps no token
 // and signing out really ends the session.
 func (s *Server) signIn(r *request, credential store.Credential) error {
 	if err := s.revokeSession(r); err != nil {
@@ -90,13 +90,18 @@ func (s *Server) deleteSession(r *request) error {
 		return err
 	}
 	s.clearCookie(r, sessionCookie)
+	s.offerProviderSignOut(r)
 	return r.SendStatus(http.StatusNoContent)
 }
 
-// setCookie uses SameSite=Lax, since a sign-in arrives by a link from another site.
 func (s *Server) setCookie(r *request, name, value string, expires time.Time) {
+	setCookieAt(r, cmp.Or(s.config.PathPrefix, "/"), name, value, expires)
+}
+
+// setCookieAt uses SameSite=Lax, since a sign-in arrives by a link from another site.
+func setCookieAt(r *request, path, name, value string, expires time.Time) {
 	r.Cookie(&fiber.Cookie{
-		Name: name, Value: value, Path: cmp.Or(s.config.PathPrefix, "/"), Expires: expires,
+		Name: name, Value: value, Path: path, Expires: expires,
 		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: r.Protocol() == "https",
 	})
 }

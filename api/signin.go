@@ -52,6 +52,9 @@ func (s *Server) failSignIn(r *request, reason string, cause error) error {
 	if errors.Is(cause, auth.ErrUnavailable) {
 		reason = "provider_unavailable"
 	}
+	if claim, ok := errors.AsType[*auth.ClaimError](cause); ok && claim.SeveralValues {
+		reason = "several_values"
+	}
 	s.config.Logger.WarnContext(r.ctx, "a sign-in failed", "reason", reason, "request_id", r.id, "error", cause)
 	return s.toPage(r, "#/?sign_in_error="+reason)
 }
@@ -96,13 +99,15 @@ func (s *Server) finishSignIn(r *request) error {
 	if refusal := r.Query("error"); refusal != "" {
 		return s.failSignIn(r, "denied", errors.New(refusal))
 	}
-	actor, err := s.oidc.Finish(r.ctx, s.redirectURL(r), r.Query("code"), attempt.Attempt)
+	signedIn, err := s.oidc.Finish(r.ctx, s.redirectURL(r), r.Query("code"), attempt.Attempt)
 	if err != nil {
 		return s.failSignIn(r, "invalid_token", err)
 	}
-	if err := s.signIn(r, store.Credential{Actor: actor, ExpiresAt: time.Now().Add(s.config.SessionLifetime)}); err != nil {
+	expiresAt := time.Now().Add(s.config.SessionLifetime)
+	if err := s.signIn(r, store.Credential{Actor: signedIn.Actor, ExpiresAt: expiresAt}); err != nil {
 		return err
 	}
+	s.rememberProviderSession(r, signedIn.IDToken, expiresAt)
 	return s.toPage(r, attempt.ReturnTo)
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of the named programs that are missing, announcing each first.
-# Usage: install.sh [go|cc|node|postgres|redis|chromium|libreoffice|minio|minio-if-possible]...
+# Usage: install.sh [go|cc|node|postgres|redis|chromium|libreoffice|nginx|minio|minio-if-possible]...
 set -euo pipefail
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/taskcenter
@@ -18,6 +18,7 @@ has_cc() { has cc || has gcc; }
 has_node() { has node && has npm; }
 has_chromium() { has chromium; }
 has_libreoffice() { has soffice; }
+has_nginx() { has nginx || has /usr/sbin/nginx; }
 has_minio() { has minio || [[ -x $cache/minio/bin/minio ]]; }
 has_redis() { has redis-server && [[ $(redis-server --version) =~ v=([0-9]+) ]] && ((BASH_REMATCH[1] >= 7)); }
 
@@ -77,6 +78,7 @@ for program in "$@"; do
     redis) need redis "Redis 7 or later" redis-server redis ;;
     chromium) need chromium Chromium chromium "--cask chromium" ;;
     libreoffice) need libreoffice LibreOffice libreoffice-calc "--cask libreoffice" ;;
+    nginx) need nginx nginx nginx-light nginx ;;
     minio) install_minio || fail "Please put minio on PATH, or install micromamba, and try again." ;;
     minio-if-possible)
       install_minio || echo "MinIO is not on PATH and micromamba could not install it: the S3 tests use gofakes3, in process."

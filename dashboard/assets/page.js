@@ -17,7 +17,7 @@ import { Tray } from "./tasks/tray.js";
 /** @import { Child } from "./core/dom.js" */
 /** @import { Locale } from "./core/locale.js" */
 
-const signInErrors = /** @type {const} */ (["expired", "denied", "provider_unavailable", "invalid_token"]);
+const signInErrors = /** @type {const} */ (["expired", "denied", "provider_unavailable", "several_values", "invalid_token"]);
 
 class TaskPage extends CenterElement {
   #preferences = new Preferences(this);

@@ -11,6 +11,16 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
+// defaultClaimsHeader marks the tokens of [Sign]. It is a header because an
+// identity provider may let its users choose claims.
+const defaultClaimsHeader = "taskcenter"
+
+// HasDefaultClaims reports whether a verified token came from [Sign], so that the
+// center's TASKS_CLAIM_* settings do not apply to it.
+func HasDefaultClaims(token *jwt.Token) bool {
+	return token.Method == jwt.SigningMethodHS256 && token.Header[defaultClaimsHeader] == true
+}
+
 // Sign makes an HS256 token for the actor, under the default claim names.
 // Extra claims are added, but cannot replace the actor's, the audience or the
 // expiry. The actor's attributes are left out.
@@ -35,5 +45,7 @@ func Sign(secret, audience string, actor tasks.Actor, ttl time.Duration, extra m
 	if len(actor.Roles) > 0 {
 		claims["roles"] = actor.Roles
 	}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret))
+	token := jwt.NewWithClaims(jwt.SigningMethodHS256, claims)
+	token.Header[defaultClaimsHeader] = true
+	return token.SignedString([]byte(secret))
 }

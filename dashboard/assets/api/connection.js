@@ -145,7 +145,9 @@ export class Connection extends EventTarget {
   async signOut() {
     this.#run.abort();
     try {
-      await this.client.json("session", { method: "DELETE" });
+      const response = await this.client.send("session", { method: "DELETE" });
+      const providerSignOut = response.headers.get("Location");
+      if (providerSignOut) location.assign(providerSignOut);
     } finally {
       this.reconnect();
     }

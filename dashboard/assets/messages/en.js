@@ -33,6 +33,7 @@ export default {
   "signIn.expired": "Signing in took too long. Please start again.",
   "signIn.denied": "The sign-in was declined.",
   "signIn.provider_unavailable": "The sign-in service is not answering. Try again in a moment.",
+  "signIn.several_values": "This account belongs to several organizations or companies, and only one can be used here. Ask your administrator.",
   "signIn.invalid_token": "This account cannot be used here. Ask your administrator for access.",
   "account.label": "Account: {name}",
   "account.language": "Language",

@@ -33,6 +33,7 @@ export default {
   "signIn.expired": "El inicio de sesión tardó demasiado. Empiece de nuevo.",
   "signIn.denied": "Se rechazó el inicio de sesión.",
   "signIn.provider_unavailable": "El servicio de acceso no responde. Vuelva a intentarlo en un momento.",
+  "signIn.several_values": "Esta cuenta pertenece a varias organizaciones o empresas, y aquí solo se puede usar una. Consulte a su administrador.",
   "signIn.invalid_token": "Esta cuenta no se puede usar aquí. Pida acceso a su administrador.",
   "account.label": "Cuenta: {name}",
   "account.language": "Idioma",

@@ -15,10 +15,21 @@ type Claims struct {
 	Attributes []string
 }
 
-// ClaimError names a claim that is missing, or is not text.
-type ClaimError struct{ Claim string }
+// defaultClaims are the names that token.Sign uses.
+var defaultClaims = Claims{User: "sub", Tenant: "tenant", Company: "company", Name: "name", Roles: "roles", Locale: "locale", TimeZone: "zoneinfo"}
 
-func (e *ClaimError) Error() string { return "claim " + e.Claim + " is missing or is not text" }
+// ClaimError names a claim that is missing, is not text, or has several values.
+type ClaimError struct {
+	Claim         string
+	SeveralValues bool
+}
+
+func (e *ClaimError) Error() string {
+	if e.SeveralValues {
+		return "claim " + e.Claim + " has several values, and must have one"
+	}
+	return "claim " + e.Claim + " is missing or is not text"
+}
 
 func (c Claims) actor(claims map[string]any) (tasks.Actor, error) {
 	var actor tasks.Actor
@@ -31,9 +42,11 @@ func (c Claims) actor(claims map[string]any) (tasks.Actor, error) {
 		{c.Name, &actor.Name, false}, {c.Locale, &actor.Locale, false}, {c.TimeZone, &actor.TimeZone, false},
 	} {
 		var ok bool
+		value := lookUp(claims, field.claim)
 		// A company that cannot be read must not pass for no company.
-		if *field.into, ok = asText(lookUp(claims, field.claim)); !ok || (field.required && *field.into == "") {
-			return tasks.Actor{}, &ClaimError{Claim: field.claim}
+		if *field.into, ok = asText(value); !ok || (field.required && *field.into == "") {
+			values, _ := value.([]any)
+			return tasks.Actor{}, &ClaimError{Claim: field.claim, SeveralValues: len(values) > 1}
 		}
 	}
 	switch roles := lookUp(claims, c.Roles).(type) {
@@ -68,12 +81,17 @@ func lookUp(claims map[string]any, name string) any {
 	return nil
 }
 
-// asText accepts numbers, which many providers use for ids. It refuses NUL,
-// which an owner's database could not store.
+// asText accepts numbers, which many providers use for ids, and an array of one
+// value. It refuses NUL, which an owner's database could not store.
 func asText(value any) (text string, ok bool) {
 	switch value := value.(type) {
 	case nil:
 		return "", true
+	case []any:
+		if len(value) == 1 {
+			return asText(value[0])
+		}
+		return "", len(value) == 0
 	case json.Number:
 		return value.String(), true
 	case string:

@@ -7,20 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/url"
 	"time"
 
-	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
-	"golang.org/x/time/rate"
 
+	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const (
-	providerTimeout = 5 * time.Second
-	// An issuer's clock may be this far ahead. Expiry gets no such allowance.
-	clockSkew = time.Minute
-)
+// An issuer's clock may be this far ahead. Expiry gets no such allowance.
+const clockSkew = time.Minute
+
+var providerClient = &http.Client{Timeout: 5 * time.Second}
 
 // The reasons to refuse a token, beside a [ClaimError].
 var (
@@ -31,7 +31,7 @@ var (
 	ErrUnavailable = errors.New("the identity provider does not answer")
 )
 
-// Tokens says which bearer tokens are good. It needs a Secret, a JWKSURL or both.
+// Tokens says which bearer tokens are accepted. It needs a Secret, a JWKSURL or both.
 type Tokens struct {
 	Secret, JWKSURL string
 	// JWKSRefresh is how soon a withdrawn key stops working. A new key is
@@ -47,7 +47,7 @@ type Tokens struct {
 type Verifier struct {
 	tokens Tokens
 	parser *jwt.Parser
-	keys   keyfunc.Keyfunc
+	keys   *keyCache
 }
 
 // NewVerifier keeps the key set current until ctx ends. The provider need not be up.
@@ -58,21 +58,16 @@ func NewVerifier(ctx context.Context, tokens Tokens, logger *slog.Logger) (*Veri
 		methods = append(methods, "HS256", "HS384", "HS512")
 	}
 	if tokens.JWKSURL != "" {
-		methods = append(methods, "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
-		var err error
-		verifier.keys, err = keyfunc.NewDefaultOverrideCtx(ctx, []string{tokens.JWKSURL}, keyfunc.Override{
-			HTTPTimeout: providerTimeout, RefreshInterval: tokens.JWKSRefresh,
-			// Tokens with made-up key ids must not become a flood at the provider.
-			RefreshUnknownKID: rate.NewLimiter(rate.Every(time.Second), 10), RateLimitWaitMax: 2 * time.Second,
-			RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
-				return func(ctx context.Context, err error) {
-					logger.ErrorContext(ctx, "the JWKS could not be read", "error", err)
-				}
-			},
-		})
-		if err != nil {
+		if _, err := url.ParseRequestURI(tokens.JWKSURL); err != nil {
 			return nil, fmt.Errorf("TASKS_JWKS_URL is not valid: %w", err)
 		}
+		methods = append(methods, publicKeyAlgorithms...)
+		var err error
+		if verifier.keys, err = newKeyCache(tokens.JWKSURL, logger); err != nil {
+			return nil, err
+		}
+		verifier.keys.refresh(ctx)
+		go verifier.keys.refreshEvery(ctx, tokens.JWKSRefresh)
 	}
 	verifier.parser = jwt.NewParser(jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew),
 		jwt.WithAudience(tokens.Audience), jwt.WithJSONNumber())
@@ -80,9 +75,9 @@ func NewVerifier(ctx context.Context, tokens Tokens, logger *slog.Logger) (*Veri
 }
 
 // Verify returns a token's user, and when the token expires.
-func (v *Verifier) Verify(ctx context.Context, token string) (tasks.Actor, time.Time, error) {
+func (v *Verifier) Verify(ctx context.Context, bearer string) (tasks.Actor, time.Time, error) {
 	claims := jwt.MapClaims{}
-	_, err := v.parser.ParseWithClaims(token, claims, func(token *jwt.Token) (any, error) { return v.key(ctx, token) })
+	parsed, err := v.parser.ParseWithClaims(bearer, claims, func(token *jwt.Token) (any, error) { return v.key(ctx, token) })
 	if err != nil {
 		return tasks.Actor{}, time.Time{}, classify(err)
 	}
@@ -93,7 +88,12 @@ func (v *Verifier) Verify(ctx context.Context, token string) (tasks.Actor, time.
 	if issuer, _ := claims.GetIssuer(); v.tokens.Issuer != "" && issuer != v.tokens.Issuer {
 		return tasks.Actor{}, time.Time{}, ErrIssuer
 	}
-	actor, err := v.tokens.Claims.actor(claims)
+	names := v.tokens.Claims
+	if token.HasDefaultClaims(parsed) {
+		names = defaultClaims
+		names.Attributes = v.tokens.Claims.Attributes
+	}
+	actor, err := names.actor(claims)
 	// A later time could not be written as RFC 3339, nor waited for.
 	const longest = 100 * 365 * 24 * time.Hour
 	return actor, time.Now().Add(min(time.Until(expiry.Time), longest)).Round(time.Second), err
@@ -104,13 +104,7 @@ func (v *Verifier) key(ctx context.Context, token *jwt.Token) (any, error) {
 	if _, symmetric := token.Method.(*jwt.SigningMethodHMAC); symmetric {
 		return []byte(v.tokens.Secret), nil
 	}
-	key, err := v.keys.KeyfuncCtx(ctx)(token)
-	if err != nil {
-		if known, _ := v.keys.Storage().KeyReadAll(ctx); len(known) == 0 {
-			return nil, ErrUnavailable
-		}
-	}
-	return key, err
+	return v.keys.find(ctx, token)
 }
 
 func classify(err error) error {

@@ -4,8 +4,12 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha1"
 	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -24,8 +28,6 @@ import (
 
 const secret = "shared with the tests"
 
-var usualClaims = Claims{User: "sub", Tenant: "tenant", Company: "company", Name: "name", Roles: "roles", Locale: "locale", TimeZone: "zoneinfo"}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -36,7 +38,7 @@ func must[T any](value T, err error) T {
 func newVerifier(t *testing.T, tokens Tokens) *Verifier {
 	tokens.Audience = "taskcenter"
 	if tokens.Claims.User == "" {
-		tokens.Claims = usualClaims
+		tokens.Claims = defaultClaims
 	}
 	return must(NewVerifier(t.Context(), tokens, slog.New(slog.DiscardHandler)))
 }
@@ -65,6 +67,7 @@ func TestTokens(t *testing.T) {
 		"one of several audiences":  {with("aud", []string{"crm", "taskcenter"}), nil},
 		"an issuer's clock is fast": {with("nbf", in(20*time.Second)), nil},
 		"it never really expires":   {with("exp", int64(1)<<50), nil},
+		"an array of one tenant":    {with("tenant", []string{"acme"}), nil},
 		"not yet valid":             {with("nbf", in(time.Hour)), ErrInvalid},
 		"just expired":              {with("exp", in(-time.Second)), ErrExpired},
 		"long expired":              {with("exp", in(-time.Hour)), ErrExpired},
@@ -81,7 +84,7 @@ func TestTokens(t *testing.T) {
 			t.Errorf("%s: got %v and %v, want %v", name, expiry, err, test.want)
 		}
 	}
-	for claim, value := range map[string]any{"sub": nil, "tenant": "a\x00b", "company": []string{"north"}} {
+	for claim, value := range map[string]any{"sub": nil, "tenant": "a\x00b", "company": []string{"north", "south"}, "name": map[string]any{"a": 1}} {
 		_, _, err := verifier.Verify(t.Context(), with(claim, value))
 		if fault, ok := errors.AsType[*ClaimError](err); !ok || fault.Claim != claim {
 			t.Errorf("%s = %q: got %v", claim, value, err)
@@ -91,7 +94,7 @@ func TestTokens(t *testing.T) {
 
 func TestClaimNames(t *testing.T) {
 	t.Parallel()
-	names := usualClaims
+	names := defaultClaims
 	names.Tenant, names.Roles, names.Attributes = "https://erp.example.com/org", "realm_access.roles", []string{"branch", "absent"}
 	verifier := newVerifier(t, Tokens{Secret: secret, Claims: names})
 	want := tasks.Actor{Tenant: "9007199254740993", ID: "ana", Roles: []string{"a", "b"}, Attributes: map[string]string{"branch": "7"}}
@@ -167,4 +170,29 @@ func TestKeyRotation(t *testing.T) {
 		_, _, err := verifier.Verify(t.Context(), third)
 		return errors.Is(err, ErrInvalid)
 	})
+}
+
+func TestUnusableKeysDoNotSpoilASet(t *testing.T) {
+	t.Parallel()
+	keys := &keyServer{}
+	server := httptest.NewServer(keys)
+	defer server.Close()
+	private, token := keys.rotate(t, "a")
+	var set struct{ Keys []map[string]any }
+	must(0, json.Unmarshal(*keys.set.Load(), &set))
+	// Older Auth0 tenants encode the hexadecimal digest, not the digest.
+	certificate := must(x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, &private.PublicKey, private))
+	key := set.Keys[0]
+	key["x5c"], key["x5t"] = [][]byte{certificate}, base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%X", sha1.Sum(certificate)))
+	unusable := []any{map[string]any{"kty": "RSA", "kid": "b", "n": "!"}, map[string]any{"kty": "oct", "k": "AAAA"}, map[string]any{"kid": 7}, "text"}
+
+	keys.set.Store(new(must(json.Marshal(map[string]any{"keys": append(unusable, key)}))))
+	if _, _, err := newVerifier(t, Tokens{JWKSURL: server.URL}).Verify(t.Context(), token); err != nil {
+		t.Errorf("the token of the usable key: %v", err)
+	}
+	key["use"] = "enc"
+	keys.set.Store(new(must(json.Marshal(map[string]any{"keys": append(unusable, key)}))))
+	if _, err := FetchKeys(t.Context(), server.URL); !errors.Is(err, errNoUsableKey) {
+		t.Errorf("a set with no signing key: %v", err)
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/taskcenter-go/taskcenter/api"
+	"github.com/taskcenter-go/taskcenter/internal/test/oidctest"
+	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -115,4 +117,22 @@ func TestARefusedBrowserIsToldWhatToDo(t *testing.T) {
 	b.see("main", "You need the role tasks:operator")
 	b.click("a", "Open the Task Center")
 	b.see("header", ana.Name)
+}
+
+func TestSigningOutEndsTheProvidersSession(t *testing.T) {
+	parallel(t)
+	provider := oidctest.Start(t)
+	s := newStack(t, func(config *api.Config) {
+		config.OIDCIssuer, config.OIDCClientID, config.OIDCClientSecret = provider.Issuer(), provider.ClientID, provider.ClientSecret
+	})
+	b := newBrowser(t)
+	b.open(s.url + "/")
+	provider.LogInNext(map[string]any{"sub": ana.ID, "name": ana.Name, "tenant": ana.Tenant})
+	b.click("a", "Sign in")
+	b.click("header button", ana.Name)
+	b.click("button", "Sign out")
+	testenv.Eventually(t, "the browser has been to the provider", func() bool { return provider.Sessions() == 0 })
+	b.open(s.url + "/")
+	b.click("a", "Sign in")
+	b.see("main", oidctest.LoginForm)
 }
