@@ -97,7 +97,10 @@ func (s *Server) health(r *request) error {
 			return errNoService.with(only)
 		}
 	}
-	return r.JSON(rest.Health{Redis: health.Redis, EventStreamLag: health.EventStreamLag, Services: each(health.Services, viewHealth)})
+	return r.JSON(rest.Health{
+		Redis: health.Redis, EventStreamLag: health.EventStreamLag, Services: each(health.Services, viewHealth),
+		Problems: viewProblems(s.serverProblems(), r.locale()),
+	})
 }
 
 func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {

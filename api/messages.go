@@ -63,6 +63,14 @@ var (
 		"A server that the Task Center depends on does not answer. Try again in a moment.",
 		"Un servidor del que depende el Centro de tareas no responde. Inténtelo de nuevo en un momento.",
 		"Сервер, от которого зависит Центр задач, не отвечает. Повторите попытку чуть позже.")
+	errNoSpace = problem(http.StatusServiceUnavailable, "no_space",
+		"The server has no space left for files. Tell your administrator, and try again later.",
+		"El servidor se quedó sin espacio para archivos. Avise a su administrador e inténtelo más tarde.",
+		"На сервере закончилось место для файлов. Сообщите администратору и повторите попытку позже.")
+	errStoreDenied = problem(http.StatusServiceUnavailable, "store_denied",
+		"The Task Center is denied access to its file storage. Tell your administrator.",
+		"El Centro de tareas no tiene acceso a su almacenamiento de archivos. Avise a su administrador.",
+		"Центру задач отказано в доступе к хранилищу файлов. Сообщите администратору.")
 	errInternal = problem(http.StatusInternalServerError, "internal",
 		"Something went wrong on our side. If it happens again, give support the request id %s.",
 		"Algo falló de nuestro lado. Si vuelve a ocurrir, indique a soporte el id de solicitud %s.",

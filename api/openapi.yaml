@@ -495,7 +495,7 @@ paths:
     servers: [{url: /}]
     get:
       operationId: getReadiness
-      summary: Postgres, Redis and the object store answer
+      summary: Postgres, Redis and the object store can be written
       security: []
       responses:
         "200":
@@ -611,6 +611,13 @@ components:
       properties:
         ready: {type: boolean}
         checks: {type: object, additionalProperties: {type: boolean}, description: "`postgres`, `redis` and `blob`."}
+        problems: {type: object, additionalProperties: {type: string}, description: The code of the problem behind each failed check.}
+    ServerProblem:
+      type: object
+      required: [code, detail]
+      properties:
+        code: {type: string, description: "Such as `redis_full`, `redis_denied`, `store_denied`, `no_space` or `postgres_read_only`."}
+        detail: {type: string, description: What is wrong and how to fix it.}
     Session:
       type: object
       required: [user, expires_at, sign_in]
@@ -953,6 +960,7 @@ components:
       properties:
         redis: {type: boolean, description: "False while Redis does not answer; workers and lags are then unknown."}
         event_stream_lag: {type: integer, description: Entries that no center has projected yet.}
+        problems: {type: array, items: {$ref: "#/components/schemas/ServerProblem"}, description: What keeps this replica from being ready.}
         services:
           type: array
           items:

@@ -83,7 +83,12 @@ func (s *Server) respondWithError(r *request, err error) {
 		answer = &problemError{status: http.StatusUnprocessableEntity, code: failure.Code, detail: failure.Message}
 	default:
 		answer = errInternal.with(r.id)
-		if isOutage(err) {
+		switch {
+		case blob.IsNoSpace(err):
+			answer = errNoSpace
+		case errors.Is(err, blob.ErrDenied):
+			answer = errStoreDenied
+		case isOutage(err):
 			answer = errUnavailable
 		}
 		// A request is cancelled by its client's leaving, or by a shutdown.

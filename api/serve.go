@@ -42,6 +42,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		background.Go(func() { run(s.life) })
 	}
 
+	s.checkServers() // so that the log names a missing right at once
+
 	clients := limits.Listen(listener, s.config.ClientTimeout)
 	server := s.app.Server()
 	server.Handler = s.app.Handler()

@@ -22,6 +22,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/live"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -61,6 +62,7 @@ type Server struct {
 	rates             *limits.RateLimiter
 	requests, streams *limits.ConcurrencyLimiter
 	previews          *limits.FairSemaphore
+	checks            []checks.Check
 	readiness         singleflight.Group
 
 	// draining is closed when a shutdown begins, and ends streams and waits.
@@ -104,6 +106,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		Store: s.store, Bus: s.bus, Announce: s.hub.Announce, Logger: config.Logger, Metrics: s.metrics.registry,
 		Retries: config.EventRetries, RetryDelay: config.EventRetryDelay,
 	})
+	s.checks = s.readinessChecks()
 	s.app = s.newApp()
 	return s, nil
 }

@@ -9,16 +9,9 @@ import (
 	"net/url"
 )
 
-var (
-	// ErrNotFound says that no object has the key.
-	ErrNotFound = errors.New("no such file in the object store")
-	// ErrUnavailable wraps every failure of the store itself, also in the
-	// middle of a read. The same call may work later.
-	ErrUnavailable = errors.New("the object store is unavailable")
-)
-
 // Store holds objects under keys made by [Key]. A prefix is a key of whole
-// parts: "a" covers "a/b", and neither "ab" nor "a" itself.
+// parts: "a" covers "a/b", and neither "ab" nor "a" itself. The first Put
+// creates a missing bucket or folder.
 type Store interface {
 	// Put stores r, which holds size bytes (-1: unknown), and returns how many
 	// it stored. It is atomic and durable. If r fails, or holds another number
@@ -34,8 +27,6 @@ type Store interface {
 	DeletePrefix(ctx context.Context, prefix string) error
 	// List returns the sorted keys under a prefix, or all keys for "".
 	List(ctx context.Context, prefix string) ([]string, error)
-	// Ping checks that the store answers, and creates a missing bucket or folder.
-	Ping(ctx context.Context) error
 }
 
 const urlExamples = "give a URL such as file:///var/lib/tasks or s3://bucket?endpoint=http://127.0.0.1:9000"
@@ -70,17 +61,3 @@ func open(blobURL string) (Store, error) {
 
 // FolderURL is the URL of the store in the folder at an absolute path.
 func FolderURL(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
-
-// unavailable keeps only the text of its cause, since that may be an
-// io.ErrUnexpectedEOF, which many readers take for the end of their input.
-func unavailable(ctx context.Context, cause error) error {
-	switch {
-	case cause == nil:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	}
-	return fmt.Errorf("%w: %s", ErrUnavailable, cause.Error())
-}
-
-func notFound(key string) error { return fmt.Errorf("%w: %s", ErrNotFound, key) }

@@ -33,7 +33,7 @@ func openFolder(location *url.URL) (Store, error) {
 		return nil, errors.New("a folder needs three slashes and an absolute path, as in file:///var/lib/tasks")
 	}
 	f := folder{root: filepath.Clean(location.Path)}
-	// A volume that is not there yet shows in Ping and in each later call.
+	// A volume that is not there yet shows in each later call.
 	if os.MkdirAll(f.path(staging), folderMode) == nil {
 		f.removeAbandoned()
 	}
@@ -150,12 +150,12 @@ func (f folder) open(ctx context.Context, key string) (*os.File, int64, error) {
 		return nil, 0, notFound(key)
 	}
 	if err != nil {
-		return nil, 0, unavailable(ctx, err)
+		return nil, 0, storeError(ctx, err)
 	}
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		return nil, 0, errors.Join(unavailable(ctx, err), file.Close())
+		return nil, 0, errors.Join(storeError(ctx, err), file.Close())
 	case info.IsDir():
 		return nil, 0, errors.Join(notFound(key), file.Close())
 	}
@@ -188,7 +188,7 @@ func (f folder) remove(ctx context.Context, key string, isPrefix bool) error {
 		err = os.RemoveAll(f.path(key))
 	}
 	if err != nil && !f.absent(err) {
-		return unavailable(ctx, err)
+		return storeError(ctx, err)
 	}
 	// Rmdir fails at the first folder that still holds something.
 	for parent := path.Dir(key); parent != "." && syscall.Rmdir(f.path(parent)) == nil; {
@@ -216,17 +216,8 @@ func (f folder) List(ctx context.Context, prefix string) ([]string, error) {
 		return ctx.Err()
 	})
 	if err != nil {
-		return nil, unavailable(ctx, err)
+		return nil, storeError(ctx, err)
 	}
 	slices.Sort(keys)
 	return keys, nil
-}
-
-func (f folder) Ping(ctx context.Context) error {
-	file, err := f.stage()
-	if err != nil {
-		return unavailable(ctx, err)
-	}
-	discard(file)
-	return nil
 }

@@ -68,7 +68,6 @@ func wantOutage(t *testing.T, store blob.Store) {
 		"List":         func() error { _, err := store.List(ctx, ""); return err },
 		"Delete":       func() error { return store.Delete(ctx, "a/file") },
 		"DeletePrefix": func() error { return store.DeletePrefix(ctx, "a") },
-		"Ping":         func() error { return store.Ping(ctx) },
 	} {
 		if err := call(); !errors.Is(err, blob.ErrUnavailable) {
 			t.Errorf("%s gave %v", name, err)

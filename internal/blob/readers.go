@@ -43,7 +43,7 @@ func (s *source) outcome(err error) (int64, error) {
 	case s.err != nil:
 		return 0, s.err
 	case err != nil:
-		return 0, unavailable(s.ctx, err)
+		return 0, storeError(s.ctx, err)
 	}
 	return s.read, nil
 }
@@ -81,5 +81,5 @@ func (s *span) Read(p []byte) (int, error) {
 	if errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the file ended %d bytes early", s.left)
 	}
-	return n, unavailable(s.ctx, err)
+	return n, storeError(s.ctx, err)
 }

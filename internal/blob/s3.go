@@ -45,7 +45,7 @@ func (b *bucket) Get(ctx context.Context, key string, offset, length int64) (io.
 		return nil, notFound(key)
 	}
 	if err != nil {
-		return nil, unavailable(ctx, err)
+		return nil, storeError(ctx, err)
 	}
 	return &span{ReadCloser: body, ctx: ctx, left: length}, nil
 }
@@ -58,7 +58,7 @@ func (b *bucket) Size(ctx context.Context, key string) (int64, error) {
 	if missing(err) {
 		return 0, notFound(key)
 	}
-	return info.Size, unavailable(ctx, err)
+	return info.Size, storeError(ctx, err)
 }
 
 func (b *bucket) Delete(ctx context.Context, key string) error {
@@ -66,7 +66,7 @@ func (b *bucket) Delete(ctx context.Context, key string) error {
 		return err
 	}
 	if err := b.core.RemoveObject(ctx, b.name, b.root+key, minio.RemoveObjectOptions{}); !missing(err) {
-		return unavailable(ctx, err)
+		return storeError(ctx, err)
 	}
 	return nil
 }
@@ -85,11 +85,11 @@ func (b *bucket) DeletePrefix(ctx context.Context, prefix string) error {
 	}
 	results, err := b.core.RemoveObjectsWithIter(ctx, b.name, slices.Values(objects), minio.RemoveObjectsOptions{})
 	if err != nil {
-		return unavailable(ctx, err)
+		return storeError(ctx, err)
 	}
 	for result := range results {
 		if result.Err != nil && !missing(result.Err) {
-			return unavailable(ctx, result.Err)
+			return storeError(ctx, result.Err)
 		}
 	}
 	return ctx.Err()
@@ -108,7 +108,7 @@ func (b *bucket) List(ctx context.Context, prefix string) ([]string, error) {
 			return nil, nil
 		}
 		if object.Err != nil {
-			return nil, unavailable(ctx, object.Err)
+			return nil, storeError(ctx, object.Err)
 		}
 		keys = append(keys, strings.TrimPrefix(object.Key, b.root))
 	}
@@ -118,14 +118,6 @@ func (b *bucket) List(ctx context.Context, prefix string) ([]string, error) {
 	}
 	slices.Sort(keys)
 	return keys, nil
-}
-
-func (b *bucket) Ping(ctx context.Context) error {
-	exists, err := b.core.BucketExists(ctx, b.name)
-	if err == nil && !exists {
-		err = b.create(ctx)
-	}
-	return unavailable(ctx, err)
 }
 
 func (b *bucket) create(ctx context.Context) error {

@@ -1,9 +1,8 @@
 // Package bus carries messages between owners and the center over Redis.
-// Whatever it carries may be lost, late or doubled: Postgres has the truth.
+// Whatever it carries may be lost, late or duplicated: Postgres is the source of truth.
 package bus
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -38,6 +37,10 @@ func NewClient(redisURL string) (*redis.Client, error) {
 			return nil, badURL(err)
 		}
 		options.ContextTimeoutEnabled = true
+		if options.TLSConfig != nil {
+			// The parser names the first sentinel. With no name, each host is checked against its own.
+			options.TLSConfig.ServerName = ""
+		}
 		return redis.NewFailoverClient(options), nil
 	}
 	options, err := redis.ParseURL(redisURL)
@@ -55,9 +58,6 @@ func badURL(err error) error {
 	}
 	return fmt.Errorf("TASKS_REDIS_URL is not valid: %w", err)
 }
-
-// Ping checks that Redis answers.
-func (b *Bus) Ping(ctx context.Context) error { return b.redis.Ping(ctx).Err() }
 
 // Close ends the connections, and with them any blocked read.
 func (b *Bus) Close() error { return b.redis.Close() }

@@ -26,6 +26,16 @@ func (c Control) Publish(ctx context.Context, message wire.ControlMessage) (stri
 	return c.add(ctx, []any{messageField, payload})
 }
 
+// Acknowledge tells the service which of its events are stored. It works while
+// Redis is full, since the events can be deleted only after it.
+func (c Control) Acknowledge(ctx context.Context, eventKeys []string) error {
+	payload, err := wire.Encode(&wire.ControlMessage{Acks: eventKeys})
+	if err != nil {
+		return err
+	}
+	return c.evenIfFull(ctx, "XADD", c.key, "*", messageField, payload)
+}
+
 // ControlEntry is a stream entry. Err is set where it cannot be decoded.
 type ControlEntry struct {
 	ID      string

@@ -3,14 +3,21 @@ package bus
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
-const replyLifetime = time.Minute
+const (
+	replyLifetime    = time.Minute
+	resubscribeAfter = 250 * time.Millisecond
+	// A subscription that is silent this long is pinged, and after as long again replaced.
+	pingAfter = 3 * time.Second
+)
 
 // Broadcast tells whoever listens on a topic now.
 func (b *Bus) Broadcast(ctx context.Context, topic string, payload []byte) error {
@@ -20,22 +27,33 @@ func (b *Bus) Broadcast(ctx context.Context, topic string, payload []byte) error
 // Listen passes a topic's broadcasts to receive until ctx ends. It calls
 // connected each time that it subscribes, since it missed what came before.
 func (b *Bus) Listen(ctx context.Context, topic string, connected func(), receive func(payload []byte)) {
+	for {
+		b.listenUntilError(ctx, topic, connected, receive)
+		if !loop.Sleep(ctx, resubscribeAfter, nil) {
+			return
+		}
+	}
+}
+
+// listenUntilError reads the subscription itself: go-redis's channel never
+// repeats a SUBSCRIBE that Redis refused. [Bus.Check] reports why it fails.
+func (b *Bus) listenUntilError(ctx context.Context, topic string, connected func(), receive func(payload []byte)) {
 	subscription := b.redis.Subscribe(ctx, keyPrefix+topic)
 	defer func() { _ = subscription.Close() }()
-	messages := subscription.ChannelWithSubscriptions(redis.WithChannelSize(1024))
-	for {
-		select {
-		case <-ctx.Done():
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
+	for pinged := false; ; {
+		message, err := subscription.ReceiveTimeout(ctx, pingAfter)
+		if pinged = !pinged && errors.Is(err, os.ErrDeadlineExceeded); pinged {
+			err = subscription.Ping(ctx)
+		}
+		if err != nil {
 			return
-		case message, open := <-messages:
-			if !open {
-				return
-			}
-			if published, ok := message.(*redis.Message); ok {
-				receive([]byte(published.Payload))
-			} else {
-				connected()
-			}
+		}
+		switch message := message.(type) {
+		case *redis.Subscription:
+			connected()
+		case *redis.Message:
+			receive([]byte(message.Payload))
 		}
 	}
 }

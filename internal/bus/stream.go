@@ -35,14 +35,22 @@ func (s stream) add(ctx context.Context, fields []any) (string, error) {
 	return id, nil
 }
 
-// Done acknowledges and deletes entries.
+// evenIfFull runs a command that Redis would refuse at maxmemory. It is for the
+// small writes without which nothing could drain the streams.
+func (s stream) evenIfFull(ctx context.Context, command ...any) error {
+	const script = "#!lua flags=allow-oom\nreturn redis.call(unpack(ARGV))"
+	return s.redis.Eval(ctx, script, []string{s.key}, command...).Err()
+}
+
+// Done deletes and acknowledges entries. It uses no MULTI, which a full Redis
+// refuses. If only the delete arrives, XAUTOCLAIM drops the pending ids.
 func (s stream) Done(ctx context.Context, entryIDs ...string) error {
 	if len(entryIDs) == 0 {
 		return nil
 	}
-	_, err := s.redis.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
-		pipe.XAck(ctx, s.key, group, entryIDs...)
+	_, err := s.redis.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		pipe.XDel(ctx, s.key, entryIDs...)
+		pipe.XAck(ctx, s.key, group, entryIDs...)
 		return nil
 	})
 	return err
@@ -88,7 +96,7 @@ func (r *reader) read(ctx context.Context, count int) ([]redis.XMessage, error) 
 	}
 	// The group is missing at first, and again after Redis is wiped.
 	if redis.HasErrorPrefix(err, "NOGROUP") || redis.HasErrorPrefix(err, "UNBLOCKED") {
-		err = r.redis.XGroupCreateMkStream(ctx, r.key, group, "0").Err()
+		err = r.evenIfFull(ctx, "XGROUP", "CREATE", r.key, group, "0", "MKSTREAM")
 		if redis.HasErrorPrefix(err, "BUSYGROUP") {
 			err = nil
 		}

@@ -9,12 +9,21 @@ import (
 type Readiness struct {
 	Ready  bool            `json:"ready"`
 	Checks map[string]bool `json:"checks"`
+	// Problems has the code of each failed check.
+	Problems map[string]string `json:"problems"`
+}
+
+// ServerProblem says what is wrong with a server, and how to fix it.
+type ServerProblem struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
 }
 
 type Health struct {
 	Redis          bool            `json:"redis"`
 	EventStreamLag int64           `json:"event_stream_lag"`
 	Services       []ServiceHealth `json:"services"`
+	Problems       []ServerProblem `json:"problems"`
 }
 
 type ServiceHealth struct {

@@ -136,7 +136,8 @@
  * @property {number} dead_letters
  * @property {number} outdated
  */
-/** @typedef {{ redis: boolean, event_stream_lag: number, services: ServiceHealth[] }} Health */
+/** @typedef {{ code: string, detail: string }} ServerProblem */
+/** @typedef {{ redis: boolean, event_stream_lag: number, problems: ServerProblem[], services: ServiceHealth[] }} Health */
 /** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */
 /**
  * @typedef {{ events_relayed: number, commands_published: number, services: { service: string, answered: boolean,

@@ -62,9 +62,10 @@ export class Operations {
       ),
       ui.problem(this.#reconciliation.error),
       this.#reconciliation.value && this.#report(this.#reconciliation.value),
-      this.#health.view(({ redis, event_stream_lag: lag, services }) => [
+      this.#health.view(({ redis, event_stream_lag: lag, problems, services }) => [
         ui.problem(this.#health.error),
         !redis && banner("danger", t("ops.redisDown")),
+        problems.map(({ detail }) => banner("danger", detail)),
         lag > 0 && h("p.muted", {}, t("ops.eventLag", { count: lag })),
         services.length > 0 ? services.map((service) => this.#service(service)) : h("div.card", {}, placeholder("process", t("ops.noServices"), t("ops.noServicesHint"))),
       ]),

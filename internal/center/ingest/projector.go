@@ -114,7 +114,7 @@ func (p *Projector) consume(ctx context.Context, entries []bus.EventEntry) error
 	}
 	delete(acks, "")
 	for service, keys := range acks {
-		if _, err := p.Bus.Control(service).Publish(ctx, wire.ControlMessage{Acks: keys}); err != nil {
+		if err := p.Bus.Control(service).Acknowledge(ctx, keys); err != nil {
 			return err
 		}
 	}

@@ -56,12 +56,6 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 // New returns a Store on a pool that the caller closes.
 func New(pool *pgxpool.Pool) *Store { return &Store{pool: pool} }
 
-// Ping checks that the database answers and has the schema.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `SELECT FROM center.tasks LIMIT 0`)
-	return err
-}
-
 // IsBadData reports whether Postgres refused the data itself, so that the same
 // statement would fail again.
 func IsBadData(err error) bool { return hasClass(err, "22", "23", "54", "P0") }

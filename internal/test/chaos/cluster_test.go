@@ -14,6 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/dev"
 	"github.com/taskcenter-go/taskcenter/internal/dev/child"
@@ -113,7 +114,7 @@ func (c *cluster) startStore() {
 		c.blobURL = c.minio.URL("chaos")
 	}
 	if c.files, err = blob.Open(t.Context(), c.blobURL); err == nil {
-		err = c.files.Ping(t.Context())
+		err = checks.Blob(c.files).Run(t.Context())
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -17,6 +17,7 @@ import (
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/dev"
 )
 
@@ -42,7 +43,7 @@ func S3(t testing.TB) string {
 	bucketURL := "s3://test-" + strings.ToLower(rand.Text()) + "?endpoint=" + endpoint
 	store, err := blob.Open(t.Context(), bucketURL)
 	if err == nil {
-		err = store.Ping(t.Context())
+		err = checks.Blob(store).Run(t.Context()) // which creates the bucket
 	}
 	if err != nil {
 		t.Fatal(err)
