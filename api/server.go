@@ -32,8 +32,6 @@ const (
 	maxRequestsAtOnce = 2000
 	// A preview scans a whole file, so previews queue.
 	maxPreviewsAtOnce = 4
-	// RFC 7518 wants an HMAC key as long as its hash.
-	safeSecretBytes = 32
 )
 
 // Server is one replica of the center.
@@ -88,7 +86,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		s.Close()
 		return nil, err
 	}
-	if config.JWTSecret != "" && len(config.JWTSecret) < safeSecretBytes {
+	if config.JWTSecret != "" && len(config.JWTSecret) < auth.SafeSecretBytes {
 		config.Logger.WarnContext(ctx, "TASKS_JWT_SECRET is short enough to be guessed; use 32 random bytes or more")
 	}
 	if config.OIDCIssuer != "" {

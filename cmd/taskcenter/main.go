@@ -23,6 +23,7 @@ type commands struct {
 
 	Serve   serveCommand   `cmd:"" group:"center" help:"Run the center."`
 	Dev     devCommand     `cmd:"" group:"center" help:"Run the center and your service on a private PostgreSQL and Redis."`
+	Doctor  doctorCommand  `cmd:"" group:"center" help:"Check the settings against the servers, and say what to fix."`
 	Migrate migrateCommand `cmd:"" group:"center" help:"Apply the database migrations."`
 	Resync  resyncCommand  `cmd:"" group:"center" help:"Bring the center and the owners to agree after a database was restored."`
 	Token   tokenCommand   `cmd:"" group:"center" help:"Print a signed token for a user."`

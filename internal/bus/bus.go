@@ -22,8 +22,11 @@ func Open(redisURL string) (*Bus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Bus{redis: client}, nil
+	return New(client), nil
 }
+
+// New makes a Bus on a client.
+func New(client *redis.Client) *Bus { return &Bus{redis: client} }
 
 // NewClient makes a client with a pool of its own. A URL with a master_name
 // parameter names a Sentinel.

@@ -17,6 +17,9 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
+// SafeSecretBytes is the length of an HMAC secret that RFC 7518 asks for.
+const SafeSecretBytes = 32
+
 // An issuer's clock may be this far ahead. Expiry gets no such allowance.
 const clockSkew = time.Minute
 
