@@ -44,6 +44,9 @@ type Import[R, P any] struct {
 	// Constraints words the rejection for a violated constraint, by its name.
 	// Where a field is empty, the library's own code, column or message stays.
 	Constraints map[string]Rejection
+	// RejectOnRaise takes a trigger's plain RAISE EXCEPTION (SQLSTATE P0001) to be
+	// about the row, which is rejected with that message. Without it, the task fails.
+	RejectOnRaise bool
 
 	// Before and After run around the rows, and are made of [Step] and [Loop]
 	// calls as a process is. After can call [Tx.RejectRow].
@@ -130,7 +133,7 @@ func (d Import[R, P]) erase() (*seam.Definition, error) {
 	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(d.bind)
 	erased.Import = &seam.Import{
 		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
-		FinalSteps: d.After != nil, Constraints: d.Constraints, WholeFile: d.WholeFile, MaxErrors: d.MaxErrors,
+		FinalSteps: d.After != nil, Constraints: d.Constraints, WholeFile: d.WholeFile, MaxErrors: d.MaxErrors, RejectOnRaise: d.RejectOnRaise,
 	}
 	return erased, d.check()
 }

@@ -162,8 +162,11 @@ func (s *copyStream) appendAny(buf []byte, oid uint32, value any) ([]byte, error
 	}
 	var parsed any
 	text, textErr := s.types.Encode(oid, pgtype.TextFormatCode, value, []byte{})
-	if textErr != nil || s.types.Scan(oid, pgtype.TextFormatCode, text, &parsed) != nil {
+	if textErr != nil {
 		return nil, err
+	}
+	if err := s.types.Scan(oid, pgtype.TextFormatCode, text, &parsed); err != nil {
+		return nil, fmt.Errorf("%s a value for the type with OID %d: %w", unableToEncode, oid, err)
 	}
 	return s.types.Encode(oid, pgtype.BinaryFormatCode, parsed, buf)
 }

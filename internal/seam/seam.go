@@ -77,13 +77,14 @@ type Import struct {
 	RowType reflect.Type
 	GroupBy []string
 	// Batched says that Apply takes many rows, rather than one row or group.
-	Batched      bool
-	Atomic       bool
-	AllowsDryRun bool
-	FinalSteps   bool
-	WholeFile    bool
-	MaxErrors    *int64
-	Constraints  any // a map[string]tasks.Rejection
+	Batched       bool
+	Atomic        bool
+	AllowsDryRun  bool
+	FinalSteps    bool
+	WholeFile     bool
+	RejectOnRaise bool
+	MaxErrors     *int64
+	Constraints   any // a map[string]tasks.Rejection
 }
 
 // Export is the shape of an export.

@@ -103,7 +103,7 @@ func (b *batch) try(ctx context.Context, end int) error {
 		b.stopAt = stopAt
 	case snoozed && b.savepoints > 0:
 		b.snooze = result.err
-	case !keyTwice && !isRowError(result.err):
+	case !keyTwice && !b.worker.isRowError(result.err):
 		return result.err
 	case result.culprit != nil:
 		b.failedAt(result.culprit.unit)

@@ -45,7 +45,7 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 		switch {
 		case err == nil && rejected == nil:
 			continue
-		case err != nil && !isRowError(err):
+		case err != nil && !b.worker.isRowError(err):
 			result.err = err
 			return result
 		case rejected == nil:
@@ -86,7 +86,7 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 	b.tx.CurrentRow = view.Number(0)
 	block.handOut(view.first, view.end, b.worker.decoder)
 	err := b.tx.Call(func() error { return b.worker.Handlers.Apply(ctx, b.tx.Public, block.rows, view.first, view.end, view) })
-	if view.reasons == nil || (err != nil && !view.gaveAsReason(err)) {
+	if view.reasons == nil || (err != nil && (!view.gaveAsReason(err) || !b.worker.isRowError(err))) {
 		return nil, err
 	}
 	refused, u := map[int][]tasks.RowError{}, from
@@ -128,7 +128,7 @@ func (v *batchView) Reject(i int, reason error) {
 func (v *batchView) gaveAsReason(err error) bool {
 	for _, reason := range v.reasons {
 		if errors.Is(err, reason) {
-			return isRowError(err)
+			return true
 		}
 	}
 	return false

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/pgfast"
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -17,12 +18,13 @@ import (
 const codeGroupRejected = "group_rejected"
 
 // isRowError reports whether err is about the rows, rather than the task.
-func isRowError(err error) bool {
+func (im *importer) isRowError(err error) bool {
 	if _, fails := errors.AsType[*tasks.Failure](err); fails || errs.IsInterruption(err) {
 		return false
 	}
 	_, rejects := errors.AsType[*tasks.Rejection](err)
-	return rejects || postgres.HasState(err, "22", "23") || overflowsIndex(err)
+	raised := im.Def.Import.RejectOnRaise && postgres.HasState(err, "P0001")
+	return rejects || raised || postgres.HasState(err, "22", "23") || overflowsIndex(err) || pgfast.IsBadValue(err)
 }
 
 // overflowsIndex finds the one error outside those classes that a single value

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/taskcenter-go/taskcenter/internal/pgfast"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -24,6 +25,8 @@ func (d *Definition) Explain(reason error) tasks.Rejection {
 		rejection = *given
 	} else if violation, ok := errors.AsType[*pgconn.PgError](reason); ok && d != nil && d.Import != nil {
 		rejection = *d.explainViolation(violation)
+	} else if pgfast.IsBadValue(reason) {
+		rejection.Code, rejection.Message = "invalid_value", valueRefused
 	} else if reason != nil {
 		rejection.Message = tasks.Text{"en": reason.Error()}
 	}
