@@ -39,7 +39,7 @@ func TestAnyRealTable(t *testing.T) {
 			INSERT INTO items ` + rows,
 	}, scenario{
 		name: "row-level security, and a role with only four rights", run: everyMode, declared: named,
-		beginTx:  `SET LOCAL ROLE clerk; SET LOCAL app.tenant = 'TENANT'`,
+		beginTx: `SET LOCAL ROLE clerk; SET LOCAL app.tenant = 'TENANT'`,
 		schema: role("clerk") + `CREATE TABLE items (tenant text, sku text, name text, PRIMARY KEY (tenant, sku));
 			ALTER TABLE items ENABLE ROW LEVEL SECURITY;
 			CREATE POLICY own ON items USING (tenant = current_setting('app.tenant'));

@@ -39,10 +39,10 @@ func TestCatalog(t *testing.T) {
 		`public.Kinds true false true public."Kinds_id_seq" 1`: {
 			kinds.Name, kinds.Partitioned, kinds.InsertTriggers, kinds.UpdateTriggers, kinds.Columns[0].Sequence, len(kinds.ReferencedBy),
 		},
-		"[id] always shop.items_id_seq":                           {items.PrimaryKey(), items.Columns[0].Identity, items.Columns[0].Sequence},
-		"code character varying 5 true true":                      {code.Type.SQL, code.Type.Plain, code.Type.Length(), code.NotNull, code.HasDefault()},
-		"7 2 3 [sad glad] true":                                   {precision, scale, items.Column("tags").Type.Element.Length(), items.Column("mood").Type.Enum, items.Column("twice").Generated},
-		"[{items_price_check (price > (0)::numeric) [price]}]":    {items.Checks},
+		"[id] always shop.items_id_seq":                                 {items.PrimaryKey(), items.Columns[0].Identity, items.Columns[0].Sequence},
+		"code character varying 5 true true":                            {code.Type.SQL, code.Type.Plain, code.Type.Length(), code.NotNull, code.HasDefault()},
+		"7 2 3 [sad glad] true":                                         {precision, scale, items.Column("tags").Type.Element.Length(), items.Column("mood").Type.Enum, items.Column("twice").Generated},
+		"[{items_price_check (price > (0)::numeric) [price]}]":          {items.Checks},
 		"[{items_kind_fkey shop.items public.Kinds [kind] [id] false}]": {items.ForeignKeysOf("kind")},
 		"{live false [{email email OPERATOR(public.=) } { lower((code)::text) OPERATOR(pg_catalog.=) }] [code email] false (mood = 'glad'::mood) false}": {items.Unique[1]},
 	} {
