@@ -49,8 +49,10 @@ func newParser(column Column, planned PlannedColumn, zone *time.Location) parser
 // parse reads a trimmed cell into v.
 func (p *parser) parse(cell grid.Cell, v *parsed) *fault {
 	if v.empty = cell.Text == ""; !v.empty {
-		if f := p.checkDamage(cell); f != nil {
-			return f
+		if cell.Kind != grid.Text {
+			if f := p.checkDamage(cell); f != nil {
+				return f
+			}
 		}
 		if f := p.parseType(cell, v); f != nil {
 			return f

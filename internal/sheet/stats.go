@@ -95,12 +95,12 @@ func (s *scan) startStats() {
 func (s *scan) observeCells(row grid.Row) {
 	p := &s.plan
 	for i := range s.stats {
-		s.observeCell(&s.stats[i], row)
+		s.observeCell(&s.stats[i], row.Cells, row.Number)
 	}
 	if p.Rows < spareSampleRows {
 		// A spare column that holds anything else is no evidence.
 		for i := len(s.spareStats) - 1; i >= 0; i-- {
-			if !s.observeCell(&s.spareStats[i], row) {
+			if !s.observeCell(&s.spareStats[i], row.Cells, row.Number) {
 				s.spareStats = slices.Delete(s.spareStats, i, i+1)
 			}
 		}
@@ -109,7 +109,9 @@ func (s *scan) observeCells(row grid.Row) {
 		s.filled = append(s.filled, false)
 	}
 	for i, cell := range row.Cells[:min(len(row.Cells), len(s.filled))] {
-		s.filled[i] = s.filled[i] || !cell.Blank()
+		if !s.filled[i] {
+			s.filled[i] = !cell.Blank()
+		}
 		if cell.Text != "" && (cell.Text[0] == '\'' || cell.Text[0] == ' ') {
 			s.warnOfApostrophes(row, i+1)
 		}
@@ -117,21 +119,21 @@ func (s *scan) observeCells(row grid.Row) {
 }
 
 // observeCell is false for a cell that is neither empty nor of the column's kind.
-func (s *scan) observeCell(c *columnStats, row grid.Row) (fits bool) {
-	cell := s.plan.cell(row.Cells, c.planned.Position)
+func (s *scan) observeCell(c *columnStats, cells []grid.Cell, row int64) (fits bool) {
+	cell := s.plan.cell(cells, c.planned.Position)
 	var evidence value.Evidence
 	switch {
 	case cell.Text == "":
 		c.number.IsNumber = false
 		return true
 	case c.kind == decimalMark:
-		evidence, fits = s.observeNumber(c, cell, row.Number)
+		evidence, fits = s.observeNumber(c, cell, row)
 	default:
-		evidence, fits = s.observeDate(c, cell, row.Number)
+		evidence, fits = s.observeDate(c, cell, row)
 	}
 	if evidence != value.Neutral {
 		c.counts[evidence]++
-		c.examples[evidence].keepFirst(row.Number, cell.Text)
+		c.examples[evidence].keepFirst(row, cell.Text)
 	}
 	return fits
 }

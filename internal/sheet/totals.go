@@ -70,7 +70,7 @@ func (p *Plan) isTotals(row grid.Row) bool {
 // findTotalLabel returns a row's clearest label, and the index of its cell.
 func (p *Plan) findTotalLabel(cells []grid.Cell) (label value.TotalLabel, index int) {
 	for i := range cells {
-		if found := value.ReadTotalLabel(grid.Trim(cells[i].Text)); found > label && !p.inReport(i+1) {
+		if found := value.ReadTotalLabel(cells[i].Text); found > label && !p.inReport(i+1) {
 			label, index = found, i
 		}
 	}

@@ -5,7 +5,9 @@
 package delimited
 
 import (
+	"encoding/binary"
 	"io"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -29,7 +31,6 @@ type Reader struct {
 	config    Config
 	window    grid.Window
 	row, line int64
-	stops     [256]bool
 	cells     []grid.Cell
 	// breaks counts the line ends inside the current record's quotes.
 	breaks int64
@@ -40,9 +41,7 @@ type Reader struct {
 
 // NewReader reads r, which must be at the start of a row.
 func NewReader(r io.Reader, config Config) *Reader {
-	reader := &Reader{config: config, window: grid.NewWindow(r, config.Offset), row: config.Row, line: config.Line}
-	reader.stops[config.Delimiter], reader.stops['\n'], reader.stops['\r'] = true, true, true
-	return reader
+	return &Reader{config: config, window: grid.NewWindow(r, config.Offset), row: config.Row, line: config.Line}
 }
 
 // Window is for a [grid.RepeatReader].
@@ -135,8 +134,20 @@ func (r *Reader) split(s string, final bool) (int, error) {
 	}
 }
 
+// nextStop finds the next delimiter or line end. It tests eight bytes at a time,
+// since this is where reading spends most of its time.
 func (r *Reader) nextStop(s string, i int) int {
-	for i < len(s) && !r.stops[s[i]] {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	delimiter := r.config.Delimiter
+	for ; i+8 <= len(s); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
+		// Each of these has a zero byte where the word has that stop.
+		a, b, c := word^ones*uint64(delimiter), word^ones*'\n', word^ones*'\r'
+		if found := ((a-ones)&^a | (b-ones)&^b | (c-ones)&^c) & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(s) && s[i] != delimiter && s[i] != '\n' && s[i] != '\r' {
 		i++
 	}
 	return i

@@ -25,11 +25,19 @@ var (
 // KindOf tells a trimmed text that a spreadsheet saved in place of a value, which
 // is a [grid.Error] or [grid.Scientific], from any other.
 func KindOf(s string) grid.Kind {
+	// This runs on every cell, so a byte or two rule out nearly all of them.
+	n := len(s)
 	switch {
-	case len(s) < len("#N/A"):
-	case isErrorValue(s):
-		return grid.Error
-	case isScientific(s):
+	case n < len("#N/A"):
+	case s[0] == '#':
+		if isErrorValue(s) {
+			return grid.Error
+		}
+	case s[0] > '9':
+		if s[n-3] == '5' && (s[0] == 'E' || s[0] == "О"[0]) && numberedError.MatchString(s) {
+			return grid.Error
+		}
+	case (s[n-4]|0x20 == 'e' || s[n-4] == '+') && isScientific(s):
 		return grid.Scientific
 	}
 	return grid.Text
@@ -38,20 +46,13 @@ func KindOf(s string) grid.Kind {
 // isErrorValue finds an error such as #N/A, or the ##### of a date that cannot be shown.
 func isErrorValue(s string) bool {
 	const leastHashes = 5
-	if s[0] == '#' {
-		_, known := errorValues[openingMarks.Replace(s)]
-		return known || len(s) >= leastHashes && strings.Trim(s, "#") == ""
-	}
-	return (s[0] == 'E' || s[0] == "О"[0]) && s[len(s)-3] == '5' && numberedError.MatchString(s)
+	_, known := errorValues[openingMarks.Replace(s)]
+	return known || len(s) >= leastHashes && strings.Trim(s, "#") == ""
 }
 
 // isScientific finds a number as a spreadsheet shortens it, such as 7,70123E+12.
 // The codes 12E3 and 1E-05 are not.
 func isScientific(s string) bool {
-	n := len(s)
-	if s[n-4]|0x20 != 'e' && s[n-4] != '+' || !isDigit(s[n-1]) || !isDigit(s[0]) && s[0] != '-' {
-		return false
-	}
 	match := scientific.FindStringSubmatch(s)
 	return match != nil && (match[1] != "" || match[2][0] == '+')
 }

@@ -77,11 +77,21 @@ func (m Moment) valid() bool {
 // ParseMoment reads a trimmed date or timestamp. The order applies only where
 // the text does not show it by a month's name or a leading four-digit year.
 func ParseMoment(s, order string) (Moment, bool) {
+	if isISODate(s) {
+		pair := func(i int) int { return int(s[i]-'0')*10 + int(s[i+1]-'0') }
+		m := Moment{Year: pair(0)*100 + pair(2), Month: pair(5), Day: pair(8)}
+		return m, m.valid()
+	}
 	written, ok := splitMoment(s)
 	if !ok {
 		return Moment{}, false
 	}
 	return written.resolve(order)
+}
+
+// isISODate finds the form 2006-01-02, which is common enough to have a fast path.
+func isISODate(s string) bool {
+	return len(s) == len(time.DateOnly) && s[4] == '-' && s[7] == '-' && AllDigits(s[:4]) && AllDigits(s[5:7]) && AllDigits(s[8:])
 }
 
 // writtenMoment is a moment whose date is not yet put in order.

@@ -1,9 +1,6 @@
 package value
 
-import (
-	"math"
-	"time"
-)
+import "math"
 
 // Evidence is what one cell says about the convention of its column.
 type Evidence uint8
@@ -97,7 +94,7 @@ type DateReading struct {
 // ReadDate reads a trimmed text in each order. A two-digit year may come first
 // where dashes follow it, or where the locale has yearFirst.
 func ReadDate(s string, yearFirst bool) DateReading {
-	if len(s) == len(time.DateOnly) && s[4] == '-' && s[7] == '-' && AllDigits(s[:4]) {
+	if isISODate(s) {
 		return DateReading{IsDate: true}
 	}
 	written, ok := splitMoment(s)

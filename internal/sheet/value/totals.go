@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 )
 
 // TotalLabel says how surely a text marks a row of totals.
@@ -31,10 +33,25 @@ func IsWholeTotalLabel(s string) bool {
 	return known
 }
 
-// ReadTotalLabel looks at the first and last words of a trimmed text. It runs on
-// every cell of a file, so most texts are ruled out by a few bytes.
+// labelEdges has the bytes that a label, with any padding, may start or end with.
+var labelEdges = func() (edges [256]bool) {
+	for b := range edges {
+		edges[b] = b <= ' ' || b >= utf8.RuneSelf || strings.ContainsRune("tTsSlL*=-:", rune(b))
+	}
+	return edges
+}()
+
+// ReadTotalLabel looks at the first and last words of a text. It runs on every cell
+// of a file, so most texts are ruled out by a few bytes.
 func ReadTotalLabel(s string) TotalLabel {
-	if len(s) < len("sum") || !mayStartLabel(s) && !mayEndLabel(s) {
+	if s == "" || !labelEdges[s[0]] && !labelEdges[s[len(s)-1]] {
+		return NoLabel
+	}
+	return readTotalLabel(s)
+}
+
+func readTotalLabel(s string) TotalLabel {
+	if s = grid.Trim(s); len(s) < len("sum") || !mayStartLabel(s) && !mayEndLabel(s) {
 		return NoLabel
 	}
 	words := strings.TrimFunc(s, isSeparator)
