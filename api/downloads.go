@@ -28,6 +28,7 @@ var contentTypes = map[string]string{
 	".csv":  "text/csv",
 	".tsv":  "text/tab-separated-values",
 	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	".ods":  "application/vnd.oasis.opendocument.spreadsheet",
 	".json": "application/json",
 	".pdf":  "application/pdf",
 	".zip":  "application/zip",

@@ -677,7 +677,7 @@ components:
     Options:
       type: object
       properties:
-        format: {type: string, enum: [csv, xlsx]}
+        format: {type: string, enum: [csv, xlsx], description: "An import tells it from the file's bytes, and counts an ODS as `xlsx`."}
         locale: {type: string, description: Defaults to the user's.}
         encoding: {type: string}
         delimiter: {type: string}
@@ -689,6 +689,7 @@ components:
           type: object
           description: By column name, a header of the file, a position counted from 1, or null to leave it unread.
           additionalProperties: {nullable: true}
+        strip_apostrophes: {type: boolean, description: "Reads `'text'` as `text`, and `'00725` as `00725`."}
         max_errors: {type: integer, format: int64, description: "Absent means the definition's default, or no limit."}
         dry_run: {type: boolean}
     Column:
@@ -733,9 +734,17 @@ components:
         name: {type: string}
         size: {type: integer, format: int64}
         sha256: {type: string, description: In hex.}
+    Warning:
+      type: object
+      description: Something that an import assumed about its file, with an example from it.
+      required: [code, option, message]
+      properties:
+        code: {type: string}
+        option: {type: string, description: "The name of the option that changes it, or empty."}
+        message: {type: string}
     Preview:
       type: object
-      required: [options, remembered, sheets, headers, mapping, notes, total, rows, problem]
+      required: [options, remembered, sheets, headers, mapping, notes, warnings, total, rows, problem]
       properties:
         options: {$ref: "#/components/schemas/Options"}
         remembered:
@@ -748,7 +757,8 @@ components:
           type: object
           description: By column name, its position in `headers`, counted from 1. A column that is not read is absent.
           additionalProperties: {type: integer}
-        notes: {type: array, items: {type: string}, description: "What was settled, such as a column's decimal mark."}
+        notes: {type: array, items: {type: string}, description: "How the file is read, such as a column's decimal mark."}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         total: {type: integer, format: int64, description: "The file's data rows; 0 where there is a problem."}
         rows:
           type: array
@@ -782,7 +792,7 @@ components:
       type: object
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
         allowed_links, progress, counts, labels, params, options, dry_run, atomic, final_steps, source, link, error, result,
-        correction_takes, main_parameter, snoozed, whole_file, followers,
+        correction_takes, main_parameter, snoozed, whole_file, followers, warnings,
         result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
       properties:
         id: {type: string}
@@ -808,6 +818,7 @@ components:
             Where `allowed_links` has `correction`, what its upload must be: the corrected rejected-rows
             file, or all of the original file, since the other rows were not saved.
         main_parameter: {type: string, description: "The parameter that tells this run from others, such as a period, as a user reads it. It may be empty."}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: Set once an import has checked its file.}
         snoozed:
           type: object
           nullable: true

@@ -119,7 +119,7 @@ func (v viewer) preview(result filledPreview) rest.Preview {
 	}
 	return rest.Preview{
 		Options: result.Options, Remembered: remembered, Sheets: result.Sheets, Headers: result.Headers, Mapping: result.Mapping,
-		Total: result.Total, Problem: v.failure(result.Problem),
+		Total: result.Total, Problem: v.failure(result.Problem), Warnings: each(result.Warnings, v.warning),
 		Notes: each(result.Notes, func(note tasks.Text) string { return note.In(v.locale) }),
 		Rows: each(result.Rows, func(row sheet.PreviewRow) rest.PreviewRow {
 			view := rest.PreviewRow{Row: row.Row, Values: row.Values}

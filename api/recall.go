@@ -58,6 +58,7 @@ func (p *previewer) asAsked(ctx context.Context) (filledPreview, error) {
 func (p *previewer) asCorrection(ctx context.Context, earlier tasks.FileOptions) (filledPreview, error) {
 	carried := tasks.FileOptions{
 		Sheet: earlier.Sheet, HeaderRow: earlier.HeaderRow, Mapping: earlier.Mapping, Decimal: earlier.Decimal, DateOrder: earlier.DateOrder,
+		StripApostrophes: earlier.StripApostrophes,
 	}
 	return p.readAnswering(ctx, carried, earlier, func(filledPreview) bool { return true })
 }
@@ -86,7 +87,7 @@ func (p *previewer) asLastTime(ctx context.Context) (filledPreview, error) {
 // layouts lists the ways to look for last time's table: where it was, and then
 // wherever its header is now.
 func (p *previewer) layouts(last store.Choices, first filledPreview) []tasks.FileOptions {
-	moved := tasks.FileOptions{Mapping: last.Mapping}
+	moved := tasks.FileOptions{Mapping: last.Mapping, StripApostrophes: last.StripApostrophes}
 	if slices.Contains(each(first.Sheets, value.Fold), value.Fold(last.Sheet)) {
 		moved.Sheet = last.Sheet
 	}
@@ -148,6 +149,7 @@ func (p *previewer) read(ctx context.Context, fill tasks.FileOptions) (filledPre
 	fillIn(&options.Sheet, &filled.Sheet, fill.Sheet)
 	fillIn(&options.HeaderRow, &filled.HeaderRow, fill.HeaderRow)
 	fillIn(&options.Delimiter, &filled.Delimiter, fill.Delimiter)
+	fillIn(&options.StripApostrophes, &filled.StripApostrophes, fill.StripApostrophes)
 	for _, option := range answers {
 		fillIn(option(&options), option(&filled), *option(&fill))
 	}

@@ -32,7 +32,7 @@ func (v viewer) status(task *store.Task) rest.Task {
 		ID: task.ID, Version: task.Version, Service: task.Service, Definition: task.Definition, Kind: task.Kind,
 		Title: v.title(task.Title, task.Definition), Status: task.Status, Waiting: task.Waiting,
 		Progress: v.progress(&task.Task), DryRun: task.Options.DryRun, Error: v.failure(task.Error), Expired: task.Expired,
-		AllowedCommands: []tasks.Command{}, AllowedLinks: []tasks.LinkKind{}, Followers: []rest.Follower{},
+		AllowedCommands: []tasks.Command{}, AllowedLinks: []tasks.LinkKind{}, Followers: []rest.Follower{}, Warnings: []rest.Warning{},
 		Counts: map[string]int64{}, Labels: map[string]string{}, Params: json.RawMessage("{}"),
 		CreatedBy: rest.User{ID: task.Actor.ID, Name: task.Actor.Name}, TraceID: task.TraceID, RequestID: task.RequestID,
 		CreatedAt: task.CreatedAt.UTC(), StartedAt: optionalTime(task.StartedAt), FinishedAt: optionalTime(task.FinishedAt),
@@ -62,11 +62,15 @@ func (v viewer) task(task *store.Task) rest.Task {
 			view.CorrectionTakes = new(correctionTakes(&task.Task, definition))
 		}
 	}
-	view.Followers = v.followers(task)
+	view.Followers, view.Warnings = v.followers(task), each(task.Warnings, v.warning)
 	if task.Waiting && !task.SnoozedUntil.IsZero() {
 		view.Snoozed = &rest.Snooze{Until: task.SnoozedUntil.UTC(), Reason: task.SnoozeReason.In(v.locale)}
 	}
 	return view
+}
+
+func (v viewer) warning(warning tasks.Warning) rest.Warning {
+	return rest.Warning{Code: warning.Code, Option: warning.Option, Message: warning.Message.In(v.locale)}
 }
 
 // mainParameter is nil where the definition is, too.

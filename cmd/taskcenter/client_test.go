@@ -29,7 +29,7 @@ func TestClient(t *testing.T) {
 	for tenant, test := range map[string]func(*testing.T, clerk){
 		"prepare": testPrepare, "mend": testMend, "options": testFileOptions, "export": testExportAndRun,
 		"control": testControl, "refusals": testRefusals, "inert": testUsersTextIsInert,
-		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered,
+		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered, "warnings": testWarnings,
 	} {
 		t.Run(tenant, func(t *testing.T) {
 			t.Parallel()
@@ -210,4 +210,15 @@ func testUsersTextIsInert(t *testing.T, c clerk) {
 			t.Errorf("%v printed %q", args, out.stdout+out.stderr)
 		}
 	}
+}
+
+func testWarnings(t *testing.T, c clerk) {
+	file := c.write("bank.csv", "code,name\n'007,Fees\n")
+	const warning = `Warning +Apostrophes were kept.*"'007".* --strip-apostrophes option`
+	c.run(0, "preview", "lines.import", file).says(warning)
+	c.run(0, "import", "lines.import", file, "--dry-run").says(warning)
+	if task := c.task(0, "import", "lines.import", file, "--strip-apostrophes"); len(task.Warnings) > 0 {
+		t.Errorf("the flag left the warnings %v", task.Warnings)
+	}
+	c.wantLines("007=")
 }

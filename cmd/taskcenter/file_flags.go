@@ -19,7 +19,7 @@ type formatFlags struct {
 	Delimiter string       `group:"File" placeholder:"CHAR" help:"Delimiter of a CSV; 'tab' for a tab."`
 	Decimal   string       `group:"File" placeholder:".|," help:"Decimal mark."`
 	DateOrder string       `group:"File" placeholder:"dmy|mdy|ymd" help:"Order of a date's parts."`
-	Sheet     string       `group:"File" placeholder:"NAME" help:"Worksheet of an XLSX."`
+	Sheet     string       `group:"File" placeholder:"NAME" help:"Sheet of a workbook."`
 }
 
 func (f formatFlags) options() tasks.FileOptions {
@@ -48,13 +48,14 @@ func formatFor(asked tasks.Format, output string) (tasks.Format, error) {
 type readFlags struct {
 	formatFlags `embed:""`
 
-	HeaderRow *int     `group:"File" placeholder:"N" help:"Row of the headers, from 1; 0 for none."`
-	Map       []string `group:"File" sep:"none" placeholder:"COLUMN=HEADER" help:"Read a column from this header, from a position (code=#2), or not at all (code=). Repeat it."`
+	HeaderRow        *int     `group:"File" placeholder:"N" help:"Row of the headers, from 1; 0 for none."`
+	StripApostrophes bool     `group:"File" help:"Read 'text' as text, and '00725 as 00725."`
+	Map              []string `group:"File" sep:"none" placeholder:"COLUMN=HEADER" help:"Read a column from this header, from a position (code=#2), or not at all (code=). Repeat it."`
 }
 
 func (f readFlags) options() (tasks.FileOptions, error) {
 	options := f.formatFlags.options()
-	options.HeaderRow = f.HeaderRow
+	options.HeaderRow, options.StripApostrophes = f.HeaderRow, f.StripApostrophes
 	options.Mapping = map[string]tasks.ColumnRef{}
 	for _, entry := range f.Map {
 		column, header, ok := strings.Cut(entry, "=")
@@ -83,7 +84,7 @@ func (f readFlags) columnRef(header string) tasks.ColumnRef {
 var namingFlags = strings.NewReplacer(
 	"`format`", "--format", "`locale`", "--locale", "`encoding`", "--encoding", "`delimiter`", "--delimiter",
 	"`decimal`", "--decimal", "`date_order`", "--date-order", "`sheet`", "--sheet", "`header_row`", "--header-row",
-	"`mapping`", "--map", "`max_errors`", "--max-errors", "`dry_run`", "--dry-run",
+	"`mapping`", "--map", "`strip_apostrophes`", "--strip-apostrophes", "`max_errors`", "--max-errors", "`dry_run`", "--dry-run",
 ).Replace
 
 // asFlags gives the arguments that read a file with these options.
@@ -100,6 +101,9 @@ func asFlags(options tasks.FileOptions) (args []string) {
 	add("--date-order", options.DateOrder)
 	add("--sheet", options.Sheet)
 	add("--header-row", whenSet(options.HeaderRow, "%d"))
+	if options.StripApostrophes {
+		args = append(args, "--strip-apostrophes")
+	}
 	for _, column := range slices.Sorted(maps.Keys(options.Mapping)) {
 		ref := options.Mapping[column]
 		add("--map", column+"="+ref.Header+when(ref.Position > 0, "#"+strconv.Itoa(ref.Position)))

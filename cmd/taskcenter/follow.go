@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -53,7 +54,8 @@ func (s *session) showNotes(ctx context.Context, task *rest.Task) {
 			s.note("See 'taskcenter logs %s' for the rest.", task.ID)
 			return
 		}
-		if line.Status == "" && !line.Stage && line.Level != "debug" {
+		printedWithTask := slices.ContainsFunc(task.Warnings, func(warning rest.Warning) bool { return warning.Message == line.Message })
+		if line.Status == "" && !line.Stage && line.Level != "debug" && !printedWithTask {
 			s.note("%s", namingFlags(line.Message))
 			shown++
 		}

@@ -85,7 +85,7 @@ func (s *session) fillInOptions(ctx context.Context, launch *rest.Launch) error 
 
 type importCommand struct {
 	Definition string `arg:"" help:"NAME or SERVICE/NAME."`
-	File       string `arg:"" help:"A CSV or XLSX file; - for standard input."`
+	File       string `arg:"" help:"A CSV, XLSX or ODS file; - for standard input."`
 	fileImport `embed:""`
 }
 

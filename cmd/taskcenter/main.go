@@ -32,7 +32,7 @@ type commands struct {
 	Template    templateCommand    `cmd:"" group:"prepare" help:"Save an empty file to fill in for an import."`
 	Preview     previewCommand     `cmd:"" group:"prepare" help:"Show the first rows of a file as an import would read them."`
 
-	Import        importCommand  `cmd:"" group:"launch" help:"Import a CSV or XLSX file."`
+	Import        importCommand  `cmd:"" group:"launch" help:"Import a CSV, XLSX or ODS file."`
 	ImportForReal forRealCommand `cmd:"" group:"launch" help:"Import the file of a dry run, with its options."`
 	Repair        repairCommand  `cmd:"" group:"launch" help:"Try an import's rejected rows again, with any that it never read."`
 	Correct       correctCommand `cmd:"" group:"launch" help:"Import a corrected file, linked to the earlier import."`

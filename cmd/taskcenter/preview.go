@@ -15,7 +15,7 @@ import (
 
 type previewCommand struct {
 	Definition string `arg:"" help:"NAME or SERVICE/NAME."`
-	File       string `arg:"" help:"A CSV or XLSX file; - for standard input."`
+	File       string `arg:"" help:"A CSV, XLSX or ODS file; - for standard input."`
 	Rows       int    `short:"n" default:"10" help:"Rows to show, up to 100."`
 	Remembered bool   `help:"Fill in the flags that you leave out from your last import with these headers."`
 
@@ -89,7 +89,7 @@ func printPreview(columns []rest.Column, preview *rest.Preview) error {
 	for _, note := range preview.Notes {
 		facts = append(facts, []string{"Note", namingFlags(note)})
 	}
-	stdout.table(facts)
+	stdout.table(append(facts, warningFacts(preview.Warnings)...))
 	if len(preview.Rows) > 0 {
 		stdout.table(previewRows(read, preview.Rows))
 	}

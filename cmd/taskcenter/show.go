@@ -105,6 +105,7 @@ func taskFacts(task *rest.Task) [][]string {
 	if task.Error != nil {
 		add("Error", fmt.Sprintf("%s (%s)", namingFlags(task.Error.Message), task.Error.Code))
 	}
+	facts = append(facts, warningFacts(task.Warnings)...)
 	add("Progress", progressText(task))
 	add("Stage", task.Progress.Stage)
 	var counts []string
@@ -131,6 +132,13 @@ func taskFacts(task *rest.Task) [][]string {
 		add("Expired", "its files are gone")
 	}
 	add("Trace id", task.TraceID)
+	return facts
+}
+
+func warningFacts(warnings []rest.Warning) (facts [][]string) {
+	for _, warning := range warnings {
+		facts = append(facts, []string{"Warning", namingFlags(warning.Message)})
+	}
 	return facts
 }
 

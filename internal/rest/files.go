@@ -37,6 +37,7 @@ type Preview struct {
 	Headers    []string           `json:"headers"`
 	Mapping    map[string]int     `json:"mapping"`
 	Notes      []string           `json:"notes"`
+	Warnings   []Warning          `json:"warnings"`
 	Total      int64              `json:"total"`
 	Rows       []PreviewRow       `json:"rows"`
 	Problem    *Failure           `json:"problem"`
@@ -46,4 +47,11 @@ type PreviewRow struct {
 	Row    int64              `json:"row"`
 	Values map[string]*string `json:"values"`
 	Error  *RowError          `json:"error"`
+}
+
+// Warning is something that an import assumed about its file.
+type Warning struct {
+	Code    string `json:"code"`
+	Option  string `json:"option"`
+	Message string `json:"message"`
 }

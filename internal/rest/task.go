@@ -38,6 +38,7 @@ type Task struct {
 	Link            *tasks.Link       `json:"link"`
 	Followers       []Follower        `json:"followers"`
 	Error           *Failure          `json:"error"`
+	Warnings        []Warning         `json:"warnings"`
 	Result          json.RawMessage   `json:"result"`
 	ResultFile      *FileInfo         `json:"result_file"`
 	Expired         bool              `json:"expired"`

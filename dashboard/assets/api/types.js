@@ -5,6 +5,7 @@
 /** @typedef {"pause" | "resume" | "cancel" | "retry"} Command */
 /** @typedef {"for_real" | "repair" | "correction"} LinkKind */
 /** @typedef {{ code: string, message: string }} Failure */
+/** @typedef {Failure & { option: string }} Warning */
 /** @typedef {{ name: string, size: number }} FileInfo */
 /** @typedef {{ id: string, name: string }} Person */
 /** @typedef {Person & { key: string, tenant: string, company: string, locale: string, admin: boolean, operator: boolean }} User */
@@ -27,6 +28,7 @@
  * @property {string} [sheet]
  * @property {number} [header_row]
  * @property {Record<string, string | number | null>} [mapping]
+ * @property {boolean} [strip_apostrophes]
  * @property {number} [max_errors]
  * @property {boolean} [dry_run]
  */
@@ -67,6 +69,7 @@
  * @property {{ task_id: string, kind: LinkKind } | null} link
  * @property {Follower[]} followers
  * @property {Failure | null} error
+ * @property {Warning[]} warnings
  * @property {unknown} result
  * @property {FileInfo | null} result_file
  * @property {boolean} expired
@@ -109,6 +112,7 @@
  * @property {string[]} headers
  * @property {Record<string, number>} mapping
  * @property {string[]} notes
+ * @property {Warning[]} warnings
  * @property {{ row: number, values: Record<string, string | null>, error: RowError | null }[]} rows
  * @property {Failure | null} problem
  */

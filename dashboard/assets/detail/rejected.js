@@ -80,7 +80,7 @@ export class RejectedRows {
         [
           { title: t("column.row"), numeric: true, cell: ({ row }) => String(row) },
           ...(rows.some(({ value }) => value) ? [{ title: t("column.value"), cell: valueCell }] : []),
-          { title: t("column.reason"), cell: (row) => h("span.prose", {}, row.message) },
+          { title: t("column.reason"), cell: (row) => h("span.prose", {}, this.#ui.locale.withControlNames(row.message)) },
         ],
         rows,
       ),

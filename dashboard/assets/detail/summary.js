@@ -2,6 +2,7 @@ import { h } from "../core/dom.js";
 import { facts, section } from "../core/widgets.js";
 import { taskFigures } from "../tasks/outcome.js";
 import { statusPill, titleOf } from "../tasks/parts.js";
+import { taskWarnings } from "../tasks/warnings.js";
 import { dotted, labelOf, nameOf } from "../tasks/wording.js";
 import { timeline } from "./history.js";
 
@@ -38,6 +39,7 @@ export function summary(ui, actions, task, log) {
   const file = source && h("div.file-fact", {}, h("span", {}, `${source.name} · ${locale.bytes(source.size)}`), actions.downloadButton(task, "source", { bare: true, look: "quiet" }));
   return [
     taskFigures(ui, task),
+    taskWarnings(ui, task),
     result && section(t("detail.result"), result),
     params && section(t("detail.params"), params),
     (link || followers.length > 0) && section(t("detail.linked"), h("ul.stack.tight", {}, linked)),

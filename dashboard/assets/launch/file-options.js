@@ -1,9 +1,10 @@
 import { h } from "../core/dom.js";
 import { field, select } from "../core/widgets.js";
+import { optionWarnings } from "../tasks/warnings.js";
 
 /** @import { Options, Preview } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
-/** @typedef {"sheet" | "encoding" | "delimiter" | "header_row" | "decimal" | "date_order"} Name */
+/** @typedef {"sheet" | "encoding" | "delimiter" | "header_row" | "decimal" | "date_order" | "strip_apostrophes"} Name */
 
 const HEADER_ROWS = 30;
 
@@ -36,27 +37,37 @@ function mappingAfter(name, mapping, headers) {
 }
 
 /**
+ * @param {Name} name
+ * @param {string} text As its control has it.
+ */
+const valueOf = (name, text) => (name === "header_row" ? Number(text) : name === "strip_apostrophes" || text);
+
+/**
  * The options that say how a file is read. Each shows what was found by itself.
  * @param {Context} ui
  * @param {Preview} preview
  * @param {Options} chosen
  * @param {(options: Options) => void} change
  */
-export function readingOptions({ t }, preview, chosen, change) {
+export function readingOptions(ui, preview, chosen, change) {
+  const { t } = ui;
   const { options: resolved, sheets } = preview;
   /**
    * @param {Name} name
    * @param {[string, string][]} choices
+   * @param {string} [unset] What it is called while it is not set.
    */
-  const option = (name, choices) => {
+  const option = (name, choices, unset = t("option.automatic")) => {
     const value = String(chosen[name] ?? "");
     const found = !value && choices.find(([choice]) => choice.toLowerCase() === String(resolved[name]).toLowerCase());
     if (value && !choices.some(([choice]) => choice === value)) choices.push([value, value]);
     /** @param {string} text */
     const choose = (text) =>
-      change({ ...chosen, mapping: mappingAfter(name, chosen.mapping, preview.headers), [name]: text === "" ? undefined : name === "header_row" ? Number(text) : text });
-    const automatic = found ? t("option.found", { value: found[1] }) : t("option.automatic");
-    return field(t(`control.${name}`), select(value, [["", automatic], ...choices], choose, { name, "aria-invalid": name === optionAtFault(preview) }));
+      change({ ...chosen, mapping: mappingAfter(name, chosen.mapping, preview.headers), [name]: text === "" ? undefined : valueOf(name, text) });
+    const automatic = found ? t("option.found", { value: found[1] }) : unset;
+    const control = field(t(`control.${name}`), select(value, [["", automatic], ...choices], choose, { name, "aria-invalid": name === optionAtFault(preview) }));
+    const warnings = optionWarnings(ui, preview.warnings, name);
+    return h("div", { key: name, class: warnings && "warned" }, control, warnings);
   };
   /** @type {[string, string][]} */
   const headerRows = Array.from({ length: HEADER_ROWS }, (_, index) => [String(index + 1), t("option.row", { row: index + 1 })]);
@@ -82,5 +93,6 @@ export function readingOptions({ t }, preview, chosen, change) {
     option("header_row", [["0", t("option.noHeader")], ...headerRows]),
     option("decimal", [[".", `${t("mark.point")} (1234.56)`], [",", `${t("mark.comma")} (1234,56)`]]),
     option("date_order", [["dmy", t("order.dmy")], ["mdy", t("order.mdy")], ["ymd", t("order.ymd")]]),
+    option("strip_apostrophes", [["true", t("option.strip")]], t("option.keep")),
   );
 }

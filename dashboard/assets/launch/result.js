@@ -7,6 +7,7 @@ import { RejectedRows } from "../detail/rejected.js";
 import { resultView } from "../detail/summary.js";
 import { outcome, taskFigures } from "../tasks/outcome.js";
 import { isActive, successorOf } from "../tasks/states.js";
+import { taskWarnings } from "../tasks/warnings.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -67,6 +68,7 @@ export class LaunchResult {
         (active || commands.some(Boolean)) && h("div.cluster.spread", {}, this.#actions.pill(task), h("div.cluster", {}, commands)),
         outcome(ui, this.#actions, task, this.#show),
         active ? h("p.muted", {}, t("launch.background")) : [task.kind === "IMPORT" && taskFigures(ui, task), resultView(ui, task)],
+        taskWarnings(ui, task),
         hasRejects && this.#rejected.view(task),
       ],
       footer: [

@@ -5,6 +5,7 @@ import { icon } from "../core/icons.js";
 import { Remote, isOutage } from "../core/remote.js";
 import { banner, button, section, select, table, waitingBar } from "../core/widgets.js";
 import { causesOf } from "../detail/rejected.js";
+import { optionWarnings } from "../tasks/warnings.js";
 import { optionAtFault, readingOptions } from "./file-options.js";
 import { columnTitle } from "./file-picker.js";
 
@@ -12,7 +13,7 @@ import { columnTitle } from "./file-picker.js";
 /** @import { Context } from "../core/context.js" */
 
 const PREVIEW_ROWS = 8;
-const reusable = /** @type {const} */ (["mapping", "sheet", "header_row", "delimiter", "encoding", "decimal", "date_order"]);
+const reusable = /** @type {const} */ (["mapping", "sheet", "header_row", "delimiter", "encoding", "decimal", "date_order", "strip_apostrophes"]);
 
 /** How an uploaded file would be read, and the mapping and options that change that. */
 export class Review {
@@ -46,8 +47,8 @@ export class Review {
     this.corrects = earlier?.whole_file ? undefined : earlier?.id;
     // A corrected file has the sheet, columns and values of its original, however it
     // was saved. A rejected-rows file has its header on the first row.
-    const { locale, sheet, header_row, mapping, decimal, date_order } = earlier?.options ?? {};
-    this.#reused = { sheet, mapping, decimal, date_order, ...(earlier?.correction_takes !== "rejected_rows" && { header_row }) };
+    const { locale, sheet, header_row, mapping, decimal, date_order, strip_apostrophes } = earlier?.options ?? {};
+    this.#reused = { sheet, mapping, decimal, date_order, strip_apostrophes, ...(earlier?.correction_takes !== "rejected_rows" && { header_row }) };
     this.#read({ ...this.#reused, locale: locale ?? fileLocale(ui.connection) });
   }
 
@@ -85,6 +86,7 @@ export class Review {
             t("control.mapping"),
             h("p.small.muted", {}, t("import.mapping")),
             h("div.fields.mapping", {}, this.#definition.columns.map((column) => this.#mappingField(preview, column))),
+            optionWarnings(ui, preview.warnings, "mapping"),
           ),
         h(
           "details",
@@ -92,6 +94,7 @@ export class Review {
           h("summary", {}, t("option.title")),
           readingOptions(ui, preview, this.options, (options) => this.#change(options)),
         ),
+        optionWarnings(ui, preview.warnings, ""),
         loading && h("div.belated", {}, waitingBar(t("import.reading"))),
         !preview.problem && h("div.preview", { "aria-busy": loading }, this.#rows(preview)),
       ]),
@@ -112,11 +115,11 @@ export class Review {
     this.options = options;
     const read = await this.#preview.load(() => this.#ui.client.json(apiPath("uploads", this.#upload.id, "preview"), { method: "POST", json }));
     if (!read || !this.#preview.value) return;
-    const { remembered, problem } = this.#preview.value;
+    const { remembered, problem, warnings } = this.#preview.value;
     // A launch applies nothing by itself, so it must be given all that the preview applied.
     this.options = { ...options, ...remembered };
     this.#reused = { ...this.#reused, ...remembered };
-    if (problem) this.#optionsOpen = true;
+    if (problem || warnings.some(({ option }) => option && option !== "mapping")) this.#optionsOpen = true;
     this.#ui.update();
   }
 
@@ -162,7 +165,7 @@ export class Review {
     /** @param {import("../api/types.js").RowError} problem */
     const problemText = ({ row, column, message }) => {
       const title = this.#definition.columns.find(({ name }) => name === column)?.title;
-      return t("import.rowProblem", { row: title ? `${row}, ${title}` : String(row), message });
+      return t("import.rowProblem", { row: title ? `${row}, ${title}` : String(row), message: locale.withControlNames(message) });
     };
     return section(
       t("import.preview"),
