@@ -55,6 +55,7 @@ func TestTotals(t *testing.T) {
 		after("in stars", "**;** TOTAL **;30,00", "4!totals_row"),
 		after("nested", "S;Subtotal a;30\nC;z;5\nS;Subtotal b;5\nT;Total 1;35\nD;w;1\nT;Total 2;1\nG;Grand total;36",
 			"4!totals_row", "C|z|5|", "6!totals_row", "7!totals_row", "D|w|1|", "9!totals_row", "10!totals_row"),
+		budget("a count and no sum", "", "code,name\nA,x\nB,y\nTotal,2 registros").gives("A|x||", "B|y||", "4!totals_row"),
 		after("a company", "C;Total;99\nD;z;1\nTotal;Total;7", "C|Total|99|", "D|z|1|", "Total|Total|7|"),
 		after("a longer word", "C;Totalitas;30", "C|Totalitas|30|"),
 		after("no longer the sum", "Total;;99", "4!totals_row"),

@@ -169,7 +169,7 @@ func (s *scan) useHeader(l *peekedRows, index, report int) error {
 	s.headerRow = new(int(header.Number))
 	p.Start = Position{Offset: header.End, Row: max(header.Number, l.lastHeaderRow) + 1}
 	p.Header, p.Width, p.Report = s.headerTexts(header.Cells), len(header.Cells), report
-	// Past the last title of a rejected-rows file stand the surplus cells of rows that were too long.
+	// Past the last title of a rejected-rows file stand the extra cells of rows that were too long.
 	for report != 0 && p.Header[len(p.Header)-1] == "" {
 		p.Header = p.Header[:len(p.Header)-1]
 	}

@@ -23,6 +23,7 @@ func TestShortRowsAndQuotes(t *testing.T) {
 	runCases(t, []fileCase{
 		budget("a line break", colombia, "code;name;amount\nB;y;1\nA;first half\nsecond half;5").gives("B|y|1|", "A|first half||", "second half|5||").warns("short_rows empty: 3, 4."),
 		budget("cut short", colombia, "code;name;amount\nB;y;1\nA;Tu").gives("B|y|1|", "A|Tu||").warns("short_rows empty: 3."),
+		budget("no header", `"header_row":0`, "A;x;1\nB;x;1\nC;x").gives("A|x|1|", "B|x|1|", "C|x||").warns("short_rows empty: 3."),
 		budget("short as a rule", colombia, "code;name;amount\nA;x\nB;x\nC;x\nD;x;1").gives("A|x||", "B|x||", "C|x||", "D|x|1|"),
 		budget("only the header is long", colombia, "code;name;;\nA;x;;\nB;x").gives("A|x||", "B|x||"),
 		budget("quotes that are not doubled", russia, `code;name;amount
@@ -38,6 +39,7 @@ F;"a \"b\" c";5`).gives(`A|ООО "Ромашка"|5|`, `B|ООО "Ромашк�
 		budget("whole lines and empty cells", colombia, "\"code;name\",,\n\"A;x\",,").fails("lines_in_one_cell"),
 		budget("whole rows in quotes", "", "code,name\n\"A,x\"\n\"B,y\"").fails("lines_in_one_cell"),
 		budget("whole lines in a workbook", "", string(oneSheet(row("code,name"), row("A,x")).Bytes())).fails("lines_in_one_cell"),
+		budget("a wrong delimiter", `"delimiter":","`, "code;name\nA;x").fails("missing_column", "`delimiter`", `";"`),
 		budget("a title that lists columns", "", "\"code, name\"\ncode,name\nA,x").gives("A|x||"),
 	})
 }

@@ -147,8 +147,8 @@ func (p *Plan) reason(rejection tasks.RowError, locale string) string {
 	return title + ": " + message
 }
 
-// appendRejected puts the surplus cells of a row that is too long after the
-// reason. There they are kept, and keep the row too long until it is mended.
+// appendRejected puts the extra cells of a row that is too long after the
+// reason. There they are kept, and keep the row too long until it is corrected.
 func (p *Plan) appendRejected(cells, original []grid.Cell, number int64, reason string) []grid.Cell {
 	for i := range p.Header {
 		switch {

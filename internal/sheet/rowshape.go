@@ -92,7 +92,11 @@ func (s *scan) checkHeaderInOneCell(rows []grid.Row, matches int) error {
 		}
 		for _, delimiter := range usualDelimiters {
 			titles := strings.SplitN(row.Cells[0].Text, string(delimiter), s.Limits.MaxColumns)
-			if len(titles) > 1 && s.countMatches(titles) > matches {
+			switch {
+			case len(titles) < 2 || s.countMatches(titles) <= matches:
+			case s.worksheet == nil && s.Options.Delimiter != "" && s.plan.Delimiter != string(delimiter):
+				return wrongDelimiter(row.Number, delimiter)
+			default:
 				return linesInOneCell()
 			}
 		}
@@ -106,4 +110,12 @@ func linesInOneCell() *tasks.Failure {
 		"es": "Una hoja de cálculo puso cada línea entera en una sola celda. Seleccione la primera columna, divídala con Datos > Texto en columnas y guarde el archivo de nuevo. O suba el archivo original, sin abrirlo.",
 		"ru": "Табличный редактор поместил каждую строку целиком в одну ячейку. Выделите первый столбец, разделите его командой «Данные > Текст по столбцам» и сохраните файл заново. Или загрузите исходный файл, не открывая его.",
 	})
+}
+
+func wrongDelimiter(row int64, found byte) *tasks.Failure {
+	return grid.Refuse("missing_column", tasks.Text{
+		"en": "The columns were not found, because the titles in row %d are separated by %q. Correct the `delimiter` option.",
+		"es": "No se encontraron las columnas porque los títulos de la fila %d se separan con %q. Corrija la opción `delimiter`.",
+		"ru": "Столбцы не найдены, потому что названия в строке %d разделены знаком %q. Исправьте параметр `delimiter`.",
+	}, row, string(found))
 }

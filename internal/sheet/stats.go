@@ -77,7 +77,7 @@ func (s *scan) startStats() {
 		}
 	}
 	for i, title := range p.Header {
-		if title != "" && !p.inReport(i+1) && p.FileFormat == tasks.FormatCSV {
+		if (title != "" || *s.headerRow == 0) && !p.inReport(i+1) && p.FileFormat == tasks.FormatCSV {
 			s.shortRows.fullWidth = i + 1
 		}
 		if slices.Contains(s.positions, i+1) || p.inReport(i+1) {

@@ -3,6 +3,8 @@ package sheet
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/value"
@@ -24,7 +26,7 @@ type totalsFinder struct {
 	sectionStarts []runningSums
 	// top is a first row with a label, which may sum the rows below it.
 	top *labelledRow
-	// lastBare is a row of only a label and numbers, while nothing but a footer follows it.
+	// lastBare is a row of only a label and numbers, or a count of the rows, while nothing but a footer follows it.
 	lastBare int64
 	// unexplained has a clear label, but numbers that are no sums.
 	unexplained []int64
@@ -96,6 +98,13 @@ func (p *Plan) isBareTotal(cells []grid.Cell) bool {
 	return numbers > 0
 }
 
+// countsRows finds a row such as "Total", "2 records", where the table may have nothing to sum.
+func (p *Plan) countsRows(cells []grid.Cell, label int, rows int64) bool {
+	count := strconv.FormatInt(rows, 10) + " "
+	return p.Report == 0 && grid.Blank(cells[:label]) && value.IsWholeTotalLabel(cells[label].Text) &&
+		slices.ContainsFunc(cells[label+1:], func(cell grid.Cell) bool { return strings.HasPrefix(grid.Trim(cell.Text), count) })
+}
+
 // observeTotals takes a row whose numbers the stats have just read.
 func (s *scan) observeTotals(row grid.Row) error {
 	t, p := &s.totals, &s.plan
@@ -119,7 +128,7 @@ func (s *scan) observeTotals(row grid.Row) error {
 
 func (s *scan) observeLabelledRow(row grid.Row, label value.TotalLabel, index int) (isData bool, err error) {
 	t, p := &s.totals, &s.plan
-	if p.isBareTotal(row.Cells) {
+	if p.isBareTotal(row.Cells) || p.countsRows(row.Cells, index, t.sums.rows) {
 		t.lastBare = row.Number
 	}
 	// The rows that a total sums are not in a rejected-rows file.
@@ -187,7 +196,7 @@ func isSum(n value.NumberReading, mark int, from, to float64, rows int64) bool {
 
 func (s *scan) finishTotals() {
 	t, p := &s.totals, &s.plan
-	if t.lastBare != 0 && len(p.GroupBy) == 0 {
+	if t.lastBare != 0 {
 		p.addTotalsRow(t.lastBare)
 	}
 	if top := t.top; top != nil {

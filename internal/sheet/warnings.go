@@ -161,12 +161,12 @@ func (s *scan) reportColumns() {
 // warnOfAppearance tells of what a user may see differently from how it is stored.
 func (s *scan) warnOfAppearance() {
 	seen := s.worksheet.Seen()
-	if seen.Hidden > 0 {
+	if seen.LastHidden >= s.plan.Start.Row {
 		s.warn("hidden_rows", "", tasks.Text{
-			"en": "Hidden or filtered rows were read like the others: %d, starting with row %d. Delete those that should not be imported.",
-			"es": "Las filas ocultas o filtradas se leyeron como las demás: %d, a partir de la fila %d. Elimine las que no deban importarse.",
-			"ru": "Скрытые или отфильтрованные строки прочитаны наравне с остальными: %d, начиная со строки %d. Удалите те, которые не нужно импортировать.",
-		}, seen.Hidden, seen.FirstHidden)
+			"en": "Hidden or filtered rows were read like the others: %d, such as row %d. Delete those that should not be imported.",
+			"es": "Las filas ocultas o filtradas se leyeron como las demás: %d, por ejemplo la fila %d. Elimine las que no deban importarse.",
+			"ru": "Скрытые или отфильтрованные строки прочитаны наравне с остальными: %d, например строка %d. Удалите те, которые не нужно импортировать.",
+		}, seen.Hidden, seen.LastHidden)
 	}
 	if seen.LastMerged >= s.plan.Start.Row {
 		s.warn("merged_cells", "", tasks.Text{

@@ -92,7 +92,7 @@ func TestWorkbookStructure(t *testing.T) {
 		{name: "empty sheet", columns: "a", options: `"sheet":"Vacía"`, file: book, failure: list("empty_file", "Datos")},
 		{name: "no such sheet", columns: "a", options: `"sheet":"x"`, file: book, failure: list("sheet_not_found", "Listas", "Datos")},
 		{name: "gaps", columns: "a b:integer", file: string(sparse.Bytes()), rows: list("9!invalid_number", "1|"), note: `not imported: "AA"`},
-		{name: "merged", columns: "a b", file: string(merged.Bytes()), rows: list("1|2", "|3"), warnings: list("hidden_rows 1, starting with row 3", "merged_cells row 3")},
+		{name: "merged", columns: "a b", file: string(merged.Bytes()), rows: list("1|2", "|3"), warnings: list("hidden_rows 1, such as row 3", "merged_cells row 3")},
 		{name: "no header", columns: "a b", options: `"header_row":0`, file: string(oneSheet(row("1"), row("2"), row("3", "4")).Bytes()), rows: list("1|", "2|", "3|4")},
 	})
 }

@@ -14,7 +14,7 @@ var currencySigns = map[string]string{
 	"€": "EUR", "euro": "EUR", "euros": "EUR", "eur": "EUR", "£": "GBP", "₹": "INR", "rs": "INR", "₴": "UAH", "грн": "UAH", "₸": "KZT", "тг": "KZT", "тенге": "KZT",
 	"₽": "RUB", "р": "RUB", "руб": "RUB", "рубль": "RUB", "рубля": "RUB", "рублей": "RUB", "rub": "RUB", "rur": "RUB", "zł": "PLN", "kč": "CZK",
 	"us$": "USD", "u$s": "USD", "usd": "USD", "col$": "COP", "cop": "COP", "mx$": "MXN", "mxn": "MXN", "r$": "BRL", "rd$": "DOP",
-	"ar$": "ARS", "cl$": "CLP", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "c$": "C$", "s/": "PEN", "b/": "PAB", "bs": "BOB", "gs": "PYG",
+	"ar$": "ARS", "cl$": "CLP", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "c$": "C$", "s/": "PEN", "b/": "PAB", "bs": "BOB", "gs": "PYG", "q": "GTQ",
 }
 
 // dollars are the currencies that a bare $ may stand for.

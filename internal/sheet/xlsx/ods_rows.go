@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -111,7 +110,7 @@ func (r *odsRows) readRow() {
 		return
 	}
 	if r.copies = copies; visibility != "" && visibility != "visible" {
-		r.Hidden, r.FirstHidden = r.Hidden+copies, cmp.Or(r.FirstHidden, r.number+1)
+		r.Hidden, r.LastHidden = r.Hidden+copies, r.number+copies
 	}
 	if r.number+copies > maxODSRows {
 		s.fail(errors.New("it has more rows than a sheet holds"))

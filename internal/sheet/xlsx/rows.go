@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,8 @@ type Rows interface {
 
 // Appearance is what makes a sheet look different from how it is stored.
 type Appearance struct {
-	// Hidden counts the hidden rows that hold something, and FirstHidden is the number of one.
-	Hidden, FirstHidden int64
+	// Hidden counts the hidden rows that hold something, and LastHidden is the number of the last.
+	Hidden, LastHidden int64
 	// LastMerged is the last row that a merge of several rows reaches.
 	LastMerged int64
 }
@@ -133,7 +132,7 @@ func (r *sheetRows) readRow() {
 	}
 	s.fail(r.limits.endRow(len(r.cells), 1))
 	if hidden && len(r.cells) > 0 {
-		r.Hidden, r.FirstHidden = r.Hidden+1, cmp.Or(r.FirstHidden, number)
+		r.Hidden, r.LastHidden = r.Hidden+1, number
 	}
 }
 
