@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 )
 
-// maxBodyBytes bounds every body but an upload's.
+// maxBodyBytes bounds the body of every route that does not read its own.
 const maxBodyBytes = 256 << 10
 
 // bodyReader reads a request's body under a limit. Its errors are problems, and
@@ -60,14 +60,14 @@ func (b *bodyReader) next(p []byte) (int, error) {
 	return 0, errCutOff
 }
 
-// readSmallBody gives the whole body one deadline, so trickling it gains nothing.
-func (s *Server) readSmallBody(r *request) (err error) {
+// readBody gives the whole body one deadline, so trickling it gains nothing.
+func (s *Server) readBody(r *request, limit int64) (err error) {
 	if bodyLength(r.Ctx) == 0 {
 		return nil
 	}
 	deadline := time.Now().Add(s.config.ClientTimeout)
 	r.body, err = io.ReadAll(&bodyReader{
-		request: r, deadline: func() time.Time { return deadline }, limit: maxBodyBytes, tooLarge: errBodyTooLarge.with(maxBodyBytes),
+		request: r, deadline: func() time.Time { return deadline }, limit: limit, tooLarge: errBodyTooLarge.with(limit),
 	})
 	if err == nil {
 		r.Request().ResetBody() // a forwarded request must not read it again

@@ -31,6 +31,8 @@ func (s *Server) skipOversizedBody(header *fasthttp.RequestHeader) fasthttp.Requ
 	limit := int64(maxBodyBytes)
 	if bytes.Contains(header.RequestURI(), []byte(apiRoot+"/uploads")) {
 		limit = max(limit, s.config.MaxFileBytes)
+	} else if bytes.Contains(header.RequestURI(), []byte("/corrected-file")) {
+		limit = maxEditsBytes
 	}
 	if length := header.ContentLength(); int64(length) > limit {
 		header.Set(withheldLength, strconv.Itoa(length))

@@ -18,7 +18,7 @@ func (v viewer) rowError(e tasks.RowError) rest.RowError {
 }
 
 func (v viewer) cellError(e tasks.RowError) rest.CellError {
-	return rest.CellError{Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale)}
+	return rest.CellError{Column: e.Column, Value: e.Value, Code: e.Code, Message: e.Message.In(v.locale), Suggestions: e.Suggestions}
 }
 
 // causes lists each bad cell of a row by itself.

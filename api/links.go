@@ -98,8 +98,8 @@ func (v viewer) followers(task *store.Task) []rest.Follower {
 
 // correctionTakes says what the upload of a task's correction must be.
 func correctionTakes(task *tasks.Task, definition *wire.Definition) string {
-	if followup.OthersSaved(task, definition) {
-		return rest.TakesRejectedRows
+	if followup.TakesWholeFile(task, definition) {
+		return rest.TakesWholeFile
 	}
-	return rest.TakesWholeFile
+	return rest.TakesRejectedRows
 }

@@ -339,6 +339,58 @@ paths:
                 properties:
                   items: {type: array, items: {$ref: "#/components/schemas/ErrorReason"}}
         default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/rejected-rows:
+    get:
+      operationId: listRejectedRows
+      summary: An import's rejected rows with their cells, to be edited
+      description: 409 unless the task is `editable`.
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "200":
+          description: All of them, in the order of the file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EditableRows"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/corrected-file:
+    post:
+      operationId: createCorrectedFile
+      summary: Apply edits to a copy of an import's file, and store that as an upload
+      description: Launch it with the options that come back, as the task's correction. 409 unless the task is `editable`.
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                edits:
+                  type: array
+                  description: A rejected row with no edit is copied as it is.
+                  items:
+                    type: object
+                    required: [row]
+                    properties:
+                      row: {type: integer, format: int64}
+                      cells: {type: object, additionalProperties: {type: string}, description: New texts by column.}
+                      drop_extra: {type: boolean}
+                      leave_out: {type: boolean}
+      responses:
+        "201":
+          description: The upload, and the options that read it as its original was read.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, name, size, sha256, options]
+                properties:
+                  id: {type: string}
+                  name: {type: string}
+                  size: {type: integer, format: int64}
+                  sha256: {type: string}
+                  options: {$ref: "#/components/schemas/Options"}
+        default: {$ref: "#/components/responses/Problem"}
   /tasks/{id}/result:
     get:
       operationId: getResult
@@ -792,7 +844,7 @@ components:
       type: object
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
         allowed_links, progress, counts, labels, params, options, dry_run, atomic, final_steps, source, link, error, result,
-        correction_takes, main_parameter, snoozed, whole_file, followers, warnings,
+        correction_takes, editable, main_parameter, snoozed, whole_file, followers, warnings,
         result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
       properties:
         id: {type: string}
@@ -817,6 +869,7 @@ components:
           description: >-
             Where `allowed_links` has `correction`, what its upload must be: the corrected rejected-rows
             file, or all of the original file, since the other rows were not saved.
+        editable: {type: boolean, description: "The caller can correct its rejected rows through `rejected-rows` and `corrected-file`."}
         main_parameter: {type: string, description: "The parameter that tells this run from others, such as a period, as a user reads it. It may be empty."}
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: Set once an import has checked its file.}
         snoozed:
@@ -926,17 +979,51 @@ components:
         value: {type: string}
         code: {type: string}
         message: {type: string}
+        suggestions: {type: array, items: {type: string}}
         also:
           type: array
           description: The row's other bad cells, where it has any.
+          items: {$ref: "#/components/schemas/CellError"}
+    CellError:
+      type: object
+      required: [column, value, code, message]
+      properties:
+        column: {type: string}
+        value: {type: string}
+        code: {type: string}
+        message: {type: string}
+        suggestions: {type: array, items: {type: string}, description: Values that may have been meant.}
+    EditableRows:
+      type: object
+      required: [takes, allows_dry_run, columns, rows]
+      properties:
+        takes: {type: string, enum: [rejected_rows, whole_file], description: What the corrected file will hold.}
+        allows_dry_run: {type: boolean}
+        columns:
+          type: array
+          description: Those that are read from the file.
           items:
             type: object
-            required: [column, value, code, message]
+            required: [name, title, type, sensitive, enum, enum_labels, convention]
             properties:
-              column: {type: string}
-              value: {type: string}
-              code: {type: string}
-              message: {type: string}
+              name: {type: string}
+              title: {type: string}
+              type: {type: string}
+              sensitive: {type: boolean}
+              enum: {type: array, items: {type: string}}
+              enum_labels: {type: array, items: {type: string}, description: One for each of `enum`.}
+              convention: {type: string, description: "The decimal mark or date order that an edit is read with, or empty."}
+        rows:
+          type: array
+          items:
+            type: object
+            required: [row, group, cells, extra, errors]
+            properties:
+              row: {type: integer, format: int64}
+              group: {type: integer, format: int64, description: "The first row of its group, or 0."}
+              cells: {type: object, additionalProperties: {type: string, nullable: true}, description: A sensitive value is null.}
+              extra: {type: array, items: {type: string, nullable: true}, description: The cells past the header's last column.}
+              errors: {type: array, items: {$ref: "#/components/schemas/CellError"}}
     ErrorReason:
       type: object
       required: [code, column, count, message, examples]

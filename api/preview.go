@@ -103,13 +103,16 @@ func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOp
 	}
 	defer release()
 	options.Locale = cmp.Or(options.Locale, reading.actor.Locale)
-	source := sheet.Source{Name: reading.file.Name, Size: reading.file.Size, Open: func(ctx context.Context, offset int64) (io.ReadCloser, error) {
-		return s.files.Get(ctx, reading.file.Key, offset, reading.file.Size-offset)
-	}}
-	return sheet.Preview(ctx, source, sheet.Request{
+	return sheet.Preview(ctx, s.source(reading.file), sheet.Request{
 		Columns: reading.definition.Columns, GroupBy: reading.definition.GroupBy, Options: options,
 		TimeZone: reading.actor.TimeZone, Limits: s.config.FileLimits, WholeFile: reading.definition.WholeFile, Corrects: reading.corrects,
 	}, rows)
+}
+
+func (s *Server) source(file *tasks.FileInfo) sheet.Source {
+	return sheet.Source{Name: file.Name, Size: file.Size, Open: func(ctx context.Context, offset int64) (io.ReadCloser, error) {
+		return s.files.Get(ctx, file.Key, offset, file.Size-offset)
+	}}
 }
 
 func (v viewer) preview(result filledPreview) rest.Preview {

@@ -120,7 +120,7 @@ func (s *Server) run(r *request, route route) (err error) {
 		return errCompressed
 	}
 	if route.access != uploaders {
-		if err := s.readSmallBody(r); err != nil {
+		if err := s.readBody(r, maxBodyBytes); err != nil {
 			return err
 		}
 	}

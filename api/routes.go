@@ -65,6 +65,8 @@ func (s *Server) routes() []route {
 		{get, apiRoot + "/tasks/:id/commands", users, s.onTask(s.listCommands)},
 		{get, apiRoot + "/tasks/:id/errors", users, s.onTask(s.listErrors)},
 		{get, apiRoot + "/tasks/:id/errors/reasons", users, s.onTask(s.listReasons)},
+		{get, apiRoot + "/tasks/:id/rejected-rows", users, s.onTask(s.listRejectedRows)},
+		{post, apiRoot + "/tasks/:id/corrected-file", uploaders, s.onTask(s.createCorrectedFile)},
 		{get, apiRoot + "/events", users, s.streamEvents},
 
 		{post, apiRoot + "/control/reconcile", operators, s.reconcile},

@@ -25,55 +25,77 @@ import (
 // digestPattern finds the SHA-256 in an RFC 9530 Content-Digest.
 var digestPattern = regexp.MustCompile(`sha-256=:([^:]*):`)
 
+// incoming is a file that is to become an upload.
+type incoming struct {
+	name string
+	// length is -1 where it is not known.
+	length int64
+	// open returns the content, which must fail with tooLarge past limit bytes.
+	open func(limit int64, tooLarge error) io.Reader
+}
+
 func (s *Server) upload(r *request) error {
-	length, limits := bodyLength(r.Ctx), &s.config
-	tooLarge, overQuota := errFileTooLarge.with(limits.MaxFileBytes), errUploadQuota.with(limits.MaxUploads, limits.MaxUploadedBytes)
+	length := bodyLength(r.Ctx)
 	switch {
 	case strings.HasPrefix(strings.ToLower(r.Get(fiber.HeaderContentType)), "multipart/"):
 		return errMultipart
-	case length > limits.MaxFileBytes:
-		return tooLarge
+	case length > s.config.MaxFileBytes:
+		return errFileTooLarge.with(s.config.MaxFileBytes)
 	}
-	release, err := s.takeStream(r)
+	upload, err := s.storeUpload(r, incoming{fileName(r.Query("filename")), length, func(limit int64, tooLarge error) io.Reader {
+		return &bodyReader{request: r, deadline: func() time.Time { return time.Now().Add(s.config.ClientTimeout) }, limit: limit, tooLarge: tooLarge}
+	}}, func(sum []byte) error { return checkDigest(r, sum) })
 	if err != nil {
 		return err
+	}
+	return r.Status(http.StatusCreated).JSON(upload)
+}
+
+// storeUpload stores a file within the caller's quota, unless checkSum refuses its SHA-256.
+func (s *Server) storeUpload(r *request, file incoming, checkSum func([]byte) error) (*rest.Upload, error) {
+	limits := &s.config
+	tooLarge, overQuota := errFileTooLarge.with(limits.MaxFileBytes), errUploadQuota.with(limits.MaxUploads, limits.MaxUploadedBytes)
+	release, err := s.takeStream(r)
+	if err != nil {
+		return nil, err
 	}
 	defer release()
 
+	reserving, cancel := context.WithTimeout(r.noDeadline, requestTimeout)
+	defer cancel()
 	reservation := store.Reservation{
-		ID: newID(), Name: fileName(r.Query("filename")), By: r.actor(),
-		LeastBytes: length, MostBytes: length, QuotaFiles: limits.MaxUploads, QuotaBytes: limits.MaxUploadedBytes,
+		ID: newID(), Name: file.name, By: r.actor(),
+		LeastBytes: file.length, MostBytes: file.length, QuotaFiles: limits.MaxUploads, QuotaBytes: limits.MaxUploadedBytes,
 	}
-	if length < 0 {
+	if file.length < 0 {
 		reservation.LeastBytes, reservation.MostBytes = 1, limits.MaxFileBytes
 	}
-	room, err := s.store.ReserveUpload(r.ctx, reservation)
+	room, err := s.store.ReserveUpload(reserving, reservation)
 	if errors.Is(err, store.ErrQuota) {
-		return overQuota
+		return nil, overQuota
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	body := &bodyReader{request: r, deadline: func() time.Time { return time.Now().Add(limits.ClientTimeout) }, limit: room, tooLarge: tooLarge}
 	if room < limits.MaxFileBytes {
-		body.tooLarge = overQuota
+		tooLarge = overQuota
 	}
 	digest := sha256.New()
-	size, err := s.files.Put(r.noDeadline, store.UploadKey(reservation.ID), io.TeeReader(body, digest), length)
+	size, err := s.files.Put(r.noDeadline, store.UploadKey(reservation.ID), io.TeeReader(file.open(room, tooLarge), digest), file.length)
 	sum := digest.Sum(nil)
 
 	ctx, cancel := context.WithTimeout(r.noDeadline, requestTimeout)
 	defer cancel()
-	if err = cmp.Or(err, checkDigest(r, sum)); err == nil {
+	if err = cmp.Or(err, checkSum(sum)); err == nil {
 		err = s.store.CompleteUpload(ctx, reservation.ID, size, hex.EncodeToString(sum))
 	}
 	if err != nil {
 		if err := s.store.DeleteUpload(ctx, reservation.ID, s.files); err != nil {
 			s.logError(r, "a failed upload is left for retention to remove", err)
 		}
-		return err
+		return nil, err
 	}
-	return r.Status(http.StatusCreated).JSON(rest.Upload{ID: reservation.ID, Name: reservation.Name, Size: size, SHA256: hex.EncodeToString(sum)})
+	return &rest.Upload{ID: reservation.ID, Name: reservation.Name, Size: size, SHA256: hex.EncodeToString(sum)}, nil
 }
 
 func checkDigest(r *request, sum []byte) error {

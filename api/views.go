@@ -61,6 +61,7 @@ func (v viewer) task(task *store.Task) rest.Task {
 		if slices.Contains(view.AllowedLinks, tasks.LinkCorrection) {
 			view.CorrectionTakes = new(correctionTakes(&task.Task, definition))
 		}
+		view.Editable = task.Progress.Rejected > 0 && v.actor.HasRole(definition.Roles...) && task.Family.CheckEditing(&task.Task, definition, v.actor) == nil
 	}
 	view.Followers, view.Warnings = v.followers(task), each(task.Warnings, v.warning)
 	if task.Waiting && !task.SnoozedUntil.IsZero() {

@@ -16,6 +16,9 @@ type Rejection struct {
 	// Column optionally names the column at fault.
 	Column  string
 	Message Text
+	// Suggestions are values that the cell in Column may have been meant to hold.
+	// The UI offers the first five.
+	Suggestions []string
 }
 
 func (r *Rejection) Error() string { return r.Message.String() }

@@ -105,6 +105,8 @@ type RowError struct {
 	Value   string `json:"value,omitempty"`
 	Code    string `json:"code"`
 	Message Text   `json:"message"`
+	// Suggestions are those of the [Rejection]. A sensitive column has none.
+	Suggestions []string `json:"suggestions,omitempty"`
 	// Also lists the row's other bad cells. They share its Row, and have no Also.
 	Also []RowError `json:"also,omitempty"`
 }

@@ -8,13 +8,14 @@ import { kinds } from "./tasks/parts.js";
 /** @import { Definition } from "./api/types.js" */
 /** @import { Context } from "./core/context.js" */
 /** @import { DetailPanel } from "./detail/panel.js" */
+/** @import { FixDialog } from "./fix/dialog.js" */
 /** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
 
 // The first screen does without these modules. They follow it, unless they are needed sooner.
 const PRELOAD_DELAY = 500;
 const importViews = async () => {
-  const [panel, dialog] = await Promise.all([import("./detail/panel.js"), import("./launch/dialog.js")]);
-  return { ...panel, ...dialog };
+  const [panel, launch, fix] = await Promise.all([import("./detail/panel.js"), import("./launch/dialog.js"), import("./fix/dialog.js")]);
+  return { ...panel, ...launch, ...fix };
 };
 
 /** The panel and the dialogs that the route opens over any element. */
@@ -28,6 +29,8 @@ export class Overlays {
   /** @type {LaunchDialog | undefined} */
   #dialog;
   #dialogKey = "";
+  /** @type {FixDialog | undefined} */
+  #fix;
   /** @type {Awaited<ReturnType<typeof importViews>> | undefined} */
   #views;
   #importFailed = false;
@@ -46,6 +49,7 @@ export class Overlays {
       this.definitions.recover();
       this.#panel?.refresh();
       this.#dialog?.refresh();
+      this.#fix?.refresh();
     });
     ui.on("task", (task) => this.#panel?.changed(task));
     ui.signal.addEventListener("abort", () => this.#dialog?.dispose());
@@ -54,7 +58,7 @@ export class Overlays {
   }
 
   view() {
-    return [this.#panel?.view(), this.#dialog?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
+    return [this.#panel?.view(), this.#dialog?.view(), this.#fix?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
   }
 
   /** A browser does not ask again for a module that it failed to get. */
@@ -62,7 +66,7 @@ export class Overlays {
     const { t, router } = this.#ui;
     const footer = button(t("action.reload"), () => location.reload(), { look: "primary" });
     const parts = { title: t("error.partlyLoaded"), closeLabel: t("action.close"), close: () => router.go(noOverlay), footer };
-    return (router.route.task || router.route.new) && modal({ ...parts, shape: "narrow" });
+    return (router.route.task || router.route.new || router.route.fix) && modal({ ...parts, shape: "narrow" });
   }
 
   loadDefinitions() {
@@ -82,11 +86,12 @@ export class Overlays {
     const ui = this.#ui;
     const { route } = ui.router;
     if (!this.#views) {
-      if (route.task || route.new) this.#importViews();
+      if (route.task || route.new || route.fix) this.#importViews();
       return;
     }
     if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.#views.DetailPanel(ui, this.actions, route.task) : undefined;
     else this.#panel.refresh();
+    if (route.fix !== this.#fix?.id) this.#fix = route.fix ? new this.#views.FixDialog(ui, route.fix) : undefined;
 
     const kind = kinds.find((name) => name === route.new.toUpperCase());
     const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";

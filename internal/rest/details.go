@@ -36,6 +36,8 @@ type CellError struct {
 	Value   string `json:"value"`
 	Code    string `json:"code"`
 	Message string `json:"message"`
+
+	Suggestions []string `json:"suggestions,omitempty"`
 }
 
 // Reason groups the rejected rows that have the same code and column.

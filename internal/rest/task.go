@@ -23,6 +23,7 @@ type Task struct {
 	AllowedCommands []tasks.Command   `json:"allowed_commands"`
 	AllowedLinks    []tasks.LinkKind  `json:"allowed_links"`
 	CorrectionTakes *string           `json:"correction_takes"`
+	Editable        bool              `json:"editable"`
 	MainParameter   string            `json:"main_parameter"`
 	Snoozed         *Snooze           `json:"snoozed"`
 	Progress        Progress          `json:"progress"`

@@ -55,6 +55,21 @@ func (d *Decoder) Explain(record *Record, column, code string, message tasks.Tex
 	}
 }
 
+// Suggestions keeps the first few that can be stored whole. A value that is near
+// to a sensitive one would give it away, so such a column gets none.
+func (d *Decoder) Suggestions(column string, values []string) (kept []string) {
+	const most = 5
+	if i := d.indexOf(column); i < 0 || i >= len(d.secret) || d.secret[i] {
+		return nil
+	}
+	for _, text := range values {
+		if len(kept) < most && text != "" && storable(text, maxValue) == text {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
 // QuotedIn counts the bytes of the record's cells that a message holds.
 func (r *Record) QuotedIn(message string) (size int) {
 	for _, cell := range r.cells {

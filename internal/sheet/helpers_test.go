@@ -230,6 +230,7 @@ func runCases(t *testing.T, cases []fileCase) {
 			}
 			checkWarnings(t, file.Warnings, c.warnings)
 			checkWarnings(t, preview.Warnings, c.warnings)
+			checkUneditedCopy(t, c.file, request, c.rows)
 			request.Options = preview.Options
 			equal(t, mustScan(t, []byte(c.file), request).lines(t), c.rows...)
 		})

@@ -9,6 +9,10 @@ import (
 // not saved the other rows. Importing that file alone would leave them out.
 const incompleteMark = "[incomplete]"
 
+// wholeMark stands in the header of a corrected copy that has all of its original's
+// rows, but for those that its user left out.
+const wholeMark = "[whole file]"
+
 // Correction describes the earlier import that a file corrects.
 type Correction struct {
 	// OthersSaved says that it saved every row that it did not reject.
@@ -20,7 +24,7 @@ type Correction struct {
 func (s *scan) checkPartialHeader() error {
 	p := &s.plan
 	switch {
-	case p.Report == 0:
+	case p.Report == 0 || p.hasPin(wholeMark):
 		return nil
 	case s.WholeFile:
 		return grid.Refuse("whole_file_needed", tasks.Text{
@@ -43,7 +47,7 @@ func (s *scan) checkPartialHeader() error {
 // rows, since deleting a row is one way to correct it.
 func (s *scan) checkPartialRows() error {
 	earlier, rows := s.Corrects, s.plan.Rows
-	if earlier == nil || earlier.OthersSaved {
+	if earlier == nil || earlier.OthersSaved || s.plan.hasPin(wholeMark) {
 		return nil
 	}
 	others := earlier.Total - earlier.Rejected

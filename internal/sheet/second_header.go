@@ -15,12 +15,12 @@ const maxOtherHeaders = 100
 // returns nil unless the row is a header: most of it, and two cells, are names.
 func (s *scan) namesColumns(cells []grid.Cell) (owners []int) {
 	named, filled := map[int]bool{}, 0
-	for _, text := range s.headerTexts(cells) {
+	for i, text := range s.headerTexts(cells) {
 		owner := s.names.column(text)
 		if owners = append(owners, owner); owner >= 0 {
 			named[owner] = true
 		}
-		if text != "" {
+		if text != "" && !s.plan.inReport(i+1) {
 			filled++
 		}
 	}

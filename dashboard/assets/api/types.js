@@ -53,6 +53,7 @@
  * @property {Command[]} allowed_commands
  * @property {LinkKind[]} allowed_links
  * @property {"rejected_rows" | "whole_file" | null} correction_takes
+ * @property {boolean} editable
  * @property {string} main_parameter
  * @property {{ until: string, reason: string } | null} snoozed
  * @property {{ total: number, processed: number, succeeded: number, rejected: number, unread: number,
@@ -100,9 +101,14 @@
  */
 
 /** @typedef {FileInfo & { id: string }} Upload */
-/** @typedef {{ column: string, value: string, code: string, message: string }} CellError */
+/** @typedef {{ column: string, value: string, code: string, message: string, suggestions?: string[] }} CellError */
 /** @typedef {CellError & { row: number, also?: CellError[] }} RowError */
 /** @typedef {{ code: string, column: string, count: number, message: string, examples: RowError[] }} ErrorReason */
+
+/** @typedef {Omit<Column, "required"> & { sensitive: boolean, enum: string[], enum_labels: string[], convention: string }} EditableColumn */
+/** @typedef {{ row: number, group: number, cells: Record<string, string | null>, extra: (string | null)[], errors: CellError[] }} EditableRow */
+/** @typedef {{ takes: "rejected_rows" | "whole_file", allows_dry_run: boolean, columns: EditableColumn[], rows: EditableRow[] }} EditableRows */
+/** @typedef {{ row: number, cells?: Record<string, string>, drop_extra?: boolean, leave_out?: boolean }} RowEdit */
 
 /**
  * @typedef {object} Preview

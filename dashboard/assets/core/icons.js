@@ -30,6 +30,7 @@ const paths = {
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   user: "M12 4a4 4 0 1 0 0 8a4 4 0 0 0 0-8M4.5 20c1-3.5 4-5 7.5-5s6.5 1.5 7.5 5",
   external: "M14 4h6v6M20 4l-9 9M18 14v6H4V6h6",
+  edit: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   remove: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
 };
 

@@ -4,13 +4,14 @@ const names = /** @type {const} */ ([
   "q", "kind", "service", "from", "to", "scope", "cursor", // the list
   "task", "section", // the detail panel
   "new", "definition", "corrects", "launched", // the launch dialog
+  "fix", // the grid of rejected rows
   "sign_in_error",
 ]);
 
 /** @typedef {Record<typeof names[number] | "page", string>} Route An absent part is empty. */
 
 /** Closes whatever is open over the list. */
-export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "", launched: "" };
+export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "", launched: "", fix: "" };
 
 /** @param {string} text Such as "#/finished?task=…". */
 export function parseRoute(text) {

@@ -1,6 +1,6 @@
 import { sleep } from "./timing.js";
 
-const NAMES = ["base", "controls", "tasks", "launch", "shell"];
+const NAMES = ["base", "controls", "tasks", "launch", "fix", "shell"];
 // One failure passes unmentioned, since the next try usually works.
 const QUIET_FAILURES = 1;
 

@@ -168,7 +168,7 @@ export function section(title, ...content) {
  * @param {string} parts.title
  * @param {string} parts.closeLabel
  * @param {() => void} parts.close
- * @param {"narrow" | "wide" | "drawer"} [parts.shape]
+ * @param {"narrow" | "wide" | "full" | "drawer"} [parts.shape]
  * @param {Child} [parts.subtitle]
  * @param {Child} [parts.footer]
  * @param {string} [parts.step] When it changes, the body starts again from its top.

@@ -9,6 +9,8 @@ import { isCompleted, successorOf } from "./states.js";
 /** @import { Context } from "../core/context.js" */
 /** @import { TaskActions } from "./actions.js" */
 
+const MAX_EDITED_ROWS = 1000;
+
 /**
  * Opens a task's form again, filled in as it was.
  * @param {Context} ui
@@ -30,9 +32,14 @@ export function followUps(ui, actions, task, show) {
   const download = actions.downloadButton(task, "result");
   const upload = button(t(task.whole_file ? "follow.whole" : "follow.correction"), () => reopenForm(ui, task), { icon: "upload" });
   const repair = actions.followButton(task, "repair", show, { icon: "retry" });
+  const edit = task.editable && h("div", {}, button(t("follow.edit"), () => ui.router.go({ ...noOverlay, fix: task.id }), { icon: "edit" }));
   /** @type {(name: "rejected_rows" | "whole_file" | "list" | "data" | "rest", ...buttons: import("../core/dom.js").Child[]) => import("../core/dom.js").Child} */
-  const way = (name, ...buttons) =>
-    h("div.stack.tight", {}, h("div", {}, h("h3", {}, t(`way.${name}`)), h("p.muted.small", {}, t(`way.${name}Hint`))), h("div.cluster", {}, buttons));
+  const way = (name, ...buttons) => {
+    const corrects = name !== "data" && name !== "rest";
+    const lead = corrects && (edit ? t("way.orFile") : rejected > MAX_EDITED_ROWS && t("way.tooMany", { count: MAX_EDITED_ROWS }));
+    const hint = h("p.muted.small", {}, lead && `${lead} `, t(`way.${name}Hint`));
+    return h("div.stack.tight", {}, h("h3", {}, t(`way.${name}`)), corrects && edit, hint, h("div.cluster", {}, buttons));
+  };
   const byFile = task.whole_file
     ? (rejected > 0 || !isCompleted(task)) && !successorOf(task) && way("list", upload, download)
     : task.correction_takes && way(task.correction_takes, task.correction_takes === "whole_file" ? [upload, download] : [download, upload]);

@@ -55,7 +55,9 @@ func (b *block) quotedUnit(from, to int, err error) int {
 
 func (w *rangeWorker) explain(record *sheet.Record, reason error) tasks.RowError {
 	rejection := w.Def.Explain(reason)
-	return w.decoder.Explain(record, rejection.Column, rejection.Code, rejection.Message)
+	rejected := w.decoder.Explain(record, rejection.Column, rejection.Code, rejection.Message)
+	rejected.Suggestions = w.decoder.Suggestions(rejection.Column, rejection.Suggestions)
+	return rejected
 }
 
 // explainUnit explains an error that names no row. Of a group, it blames the first

@@ -21,6 +21,7 @@ const schema = `
 	CREATE TABLE centers (code text PRIMARY KEY);
 	INSERT INTO centers VALUES ('CC01');
 	CREATE TABLE products (code text PRIMARY KEY, since date, active boolean NOT NULL, seen_by text);
+	CREATE TABLE orders (number text, item text, state text, pin text);
 	CREATE TABLE lines (code text PRIMARY KEY, name text NOT NULL, center text, amount numeric CHECK (amount >= 0))`
 
 // markup would raise a console error, and add an element, if it were ever parsed.
@@ -40,6 +41,13 @@ type center struct {
 type product struct {
 	Code  string     `col:"code,required"`
 	Since *time.Time `col:"since,date"`
+}
+
+type orderLine struct {
+	Number string `col:"number,required"`
+	Item   string `col:"item,required"`
+	State  string `col:"state" enum:"open,closed"`
+	Pin    string `col:"pin,sensitive"`
 }
 
 type exportParams struct {
@@ -68,6 +76,7 @@ var labels = map[string]tasks.Text{
 	"code": text("Code", "Код"), "name": text("Name", "Название"), "center": text("Cost centre", "Центр затрат"),
 	"amount": text("Amount", "Сумма"), "created": text("Created", "Создано"), "mode": text("Existing codes", "Существующие коды"),
 	"mode.insert": text("Reject them", "Отклонять"), "mode.upsert": text("Update them", "Обновлять"),
+	"state.open": text("Open", "Открыт"), "state.closed": text("Closed", "Закрыт"),
 	"period": text("Period", "Период"), "centers": text("Cost centres", "Центры затрат"),
 }
 
@@ -138,6 +147,17 @@ func budget(g *gate) tasks.Service {
 			},
 		},
 		productList(g),
+		tasks.Import[orderLine, struct{}]{
+			Name: "orders.import", Title: text("Import orders", "Импорт заказов"), Labels: labels, Roles: roles, GroupBy: []string{"number"},
+			Group: func(ctx context.Context, _ *tasks.Run[struct{}], tx *tasks.Tx, order *tasks.Batch[orderLine]) error {
+				for _, l := range order.Rows {
+					if _, err := tx.Exec(ctx, `INSERT INTO orders VALUES ($1, $2, $3, $4)`, l.Number, l.Item, l.State, l.Pin); err != nil {
+						return err
+					}
+				}
+				return nil
+			},
+		},
 		tasks.Export[line, exportParams, string]{
 			Name: "lines.export", Title: text("Export budget lines", "Экспорт статей бюджета"), Labels: labels, Roles: roles,
 			Cursor: func(l line) string { return l.Code },
@@ -195,7 +215,7 @@ func insertLine(ctx context.Context, tx *tasks.Tx, l line) error {
 	}
 	if inserted.RowsAffected() == 0 {
 		message := text("Cost centre %s does not exist.", "Центра затрат %s не существует.")
-		return &tasks.Rejection{Code: "unknown_center", Column: "center", Message: message.With(l.Center)}
+		return &tasks.Rejection{Code: "unknown_center", Column: "center", Message: message.With(l.Center), Suggestions: []string{"CC01"}}
 	}
 	tx.Count("created", 1)
 	return nil
