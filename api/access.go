@@ -123,8 +123,11 @@ func (s *Server) verify(r *request, token string) (store.Credential, error) {
 // scope is whose tasks a list, a summary or a stream is about.
 func (r *request) scope() (store.Scope, error) {
 	choice := r.Query("scope", "all")
-	if choice != "all" && choice != "own" {
-		return store.Scope{}, errParameter.with("scope", "all, own")
+	if choice != "all" && choice != "own" && choice != "shared" {
+		return store.Scope{}, errParameter.with("scope", "all, own, shared")
 	}
-	return store.Scope{Actor: r.actor(), Tenant: choice == "all" && r.actor().HasRole(tasks.RoleAdmin)}, nil
+	return store.Scope{
+		Actor: r.actor(), Tenant: choice == "all" && r.actor().HasRole(tasks.RoleAdmin), Shared: choice == "shared",
+		TopLevel: r.Query("parent") == noParent,
+	}, nil
 }

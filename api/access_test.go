@@ -57,6 +57,7 @@ var audiences = map[string]audience{
 	"GET /api/v1/events":                              anyUser,
 	"GET /api/v1/tasks/:id":                           ownerOrAdmin,
 	"DELETE /api/v1/tasks/:id":                        ownerOrAdmin,
+	"PATCH /api/v1/tasks/:id":                         ownerOrAdmin,
 	"GET /api/v1/tasks/:id/logs":                      ownerOrAdmin,
 	"GET /api/v1/tasks/:id/batches":                   ownerOrAdmin,
 	"GET /api/v1/tasks/:id/commands":                  ownerOrAdmin,
@@ -109,6 +110,8 @@ func TestAccessToEveryRoute(t *testing.T) {
 			id = c.deadLetter()
 		case route == "POST /api/v1/tasks":
 			body = closePeriod
+		case route == "PATCH /api/v1/tasks/:id":
+			body = object{"shared_with": []string{}}
 		}
 		path = strings.NewReplacer(":id", id, ":service", "budget", ":name", "lines.import",
 			"assets/*", "assets/taskcenter.js", "queues/*", "queues/api/queues", "auth/dev", "auth/dev?token="+c.token(ana, time.Hour)).Replace(path)
@@ -130,6 +133,47 @@ func TestAccessToEveryRoute(t *testing.T) {
 				t.Errorf("%s as %s: status %d", route, who, status)
 			}
 		}
+	}
+}
+
+// A member of the role gets through these routes of a shared task, and a 403 from the others.
+var sharedRoutes = []string{
+	"GET ", "GET /logs", "GET /batches", "GET /commands", "GET /errors", "GET /errors/reasons", "GET /result", "POST /result/link",
+}
+
+func TestAccessToEveryRouteOfASharedTask(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{AnswerWait: impatient})
+	o := c.owner()
+	task := newTask(ana, tasks.StatusCompleted)
+	task.Source, task.ResultFile, task.SharedWith = o.file("in.csv", "x"), o.file("out.csv", "x"), []string{"budget"}
+	o.emit(task, wire.Event{})
+	for _, route := range c.routeNames() {
+		method, below, ofTask := strings.Cut(route, " /api/v1/tasks/:id")
+		if !ofTask {
+			continue
+		}
+		for who, actor := range people {
+			want := http.StatusNotFound
+			switch {
+			case who == "ana" || who == "admin":
+				continue
+			case who == "another user" && slices.Contains(sharedRoutes, method+" "+below):
+				want = http.StatusOK
+			case who == "another user":
+				want = http.StatusForbidden
+			}
+			response, err := c.as(actor).open(method, "/api/v1/tasks/"+task.ID+below, nil)
+			must(t, err)
+			must(t, response.Body.Close())
+			if response.StatusCode != want {
+				t.Errorf("%s as %s: status %d, want %d", route, who, response.StatusCode, want)
+			}
+		}
+	}
+	c.as(bob).post("/api/v1/tasks", object{"link": object{"task_id": task.ID, "kind": "repair"}}).fails(http.StatusForbidden, "only_shared")
+	for _, who := range []string{"another company", "another tenant", "another tenant's admin", "operator"} {
+		c.as(people[who]).get("/api/v1/tasks?scope=shared").has("items", []any{})
 	}
 }
 

@@ -106,6 +106,7 @@ func (s *Server) health(r *request) error {
 func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {
 	view := rest.ServiceHealth{
 		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag, Outdated: health.Outdated,
+		SharedTasks:        health.Shared,
 		UnansweredCommands: health.UnansweredCommands, OldestUnansweredCommandSeconds: health.OldestUnansweredSeconds, DeadLetters: health.DeadLetters,
 		Workers: each(health.Workers, func(w wire.Heartbeat) rest.Worker {
 			return rest.Worker{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
@@ -117,7 +118,7 @@ func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {
 	if owner := health.Owner; owner != nil {
 		view.Stranded, view.Stalled, view.Backlog = &owner.Stranded, &owner.Stalled, &owner.Backlog
 		view.OutboxEvents, view.OldestUnsentEventSeconds = &owner.OutboxEvents, &owner.OldestEventSeconds
-		view.FailingCleanups = &owner.FailingCleanups
+		view.FailingCleanups, view.WaitingParents = &owner.FailingCleanups, &owner.WaitingParents
 	}
 	return view
 }

@@ -30,7 +30,7 @@ func (s *Server) listDefinitions(r *request) error {
 				Service: name, Name: d.Name, Kind: d.Kind, Title: viewer.title(d.Title, d.Name), Labels: viewer.labels(&d),
 				ParamsSchema: d.ParamsSchema, Columns: each(d.Columns, viewer.column), GroupBy: list(d.GroupBy),
 				Pausable: d.Pausable, Atomic: d.Atomic, AllowsDryRun: d.AllowsDryRun, Available: len(services[name].Workers) > 0,
-				WholeFile: d.WholeFile, MaxErrors: d.MaxErrors,
+				WholeFile: d.WholeFile, MaxErrors: d.MaxErrors, Roles: d.Roles,
 			})
 		}
 	}

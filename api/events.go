@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -34,6 +35,10 @@ func (s *Server) streamEvents(r *request) error {
 	if err != nil {
 		return err
 	}
+	scopes := []store.Scope{scope}
+	if r.QueryBool("with_shared") && !scope.Shared {
+		scopes = append(scopes, store.Scope{Actor: r.actor(), Shared: true})
+	}
 	if r.Method() == http.MethodHead {
 		r.Set(fiber.HeaderContentType, "text/event-stream")
 		return nil
@@ -44,7 +49,7 @@ func (s *Server) streamEvents(r *request) error {
 	}
 	r.Set(fiber.HeaderContentType, "text/event-stream")
 	r.Set("X-Accel-Buffering", "no")
-	feed := eventFeed{viewer: s.viewer(r), scope: scope, expiresAt: r.credential.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
+	feed := eventFeed{viewer: s.viewer(r), scopes: scopes, expiresAt: r.credential.ExpiresAt, gone: r.whileConnected().Done(), draining: s.draining}
 	secret := r.sessionSecret
 	r.Response().SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer release()
@@ -62,7 +67,7 @@ func (s *Server) streamEvents(r *request) error {
 		}
 		s.metrics.streams.Inc()
 		defer s.metrics.streams.Dec()
-		stream, stop := s.hub.Open(scope)
+		stream, stop := s.hub.Open(scopes...)
 		defer stop()
 		feed.run(w, stream)
 	})
@@ -72,7 +77,7 @@ func (s *Server) streamEvents(r *request) error {
 // eventFeed is what a stream keeps of its request.
 type eventFeed struct {
 	viewer         viewer
-	scope          store.Scope
+	scopes         []store.Scope
 	expiresAt      time.Time
 	gone, draining <-chan struct{}
 	// These two are nil for a bearer token, which cannot be revoked.
@@ -121,7 +126,7 @@ func (f eventFeed) send(w *bufio.Writer, stream *live.Stream) {
 		writeEvent(w, "reset", struct{}{})
 	}
 	for _, task := range changed {
-		if f.scope.Lists(task) {
+		if slices.ContainsFunc(f.scopes, func(scope store.Scope) bool { return scope.Lists(task) }) {
 			writeEvent(w, "task", f.viewer.task(task))
 		} else {
 			writeEvent(w, "removed", rest.Removed{ID: task.ID})

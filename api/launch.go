@@ -74,7 +74,7 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 		ID: newID(), Service: asked.Service, Definition: definition.Name, Kind: definition.Kind, Title: definition.Title,
 		Subject: asked.Subject, Actor: r.actor(), Params: asked.Params, Options: asked.Options, Link: asked.Link,
 		TraceID: span.SpanContext().TraceID().String(), RequestID: r.id, CreatedAt: now(),
-		Status: tasks.StatusPending, AllowedCommands: []tasks.Command{tasks.CommandCancel},
+		SharedWith: distinct(asked.SharedWith), Status: tasks.StatusPending, AllowedCommands: []tasks.Command{tasks.CommandCancel},
 	}
 	if asked.UploadID != "" {
 		if task.Source, err = s.store.Upload(r.ctx, asked.UploadID, r.actor()); err != nil {
@@ -93,7 +93,7 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 		ID: task.ID, TaskID: task.ID, Command: tasks.CommandLaunch, By: task.Actor, RequestedAt: task.CreatedAt,
 		Launch: &wire.Launch{
 			Definition: task.Definition, Kind: task.Kind, Params: task.Params, Subject: task.Subject, Source: task.Source,
-			Options: task.Options, Link: task.Link, TraceParent: traceParent(r.ctx), RequestID: r.id,
+			Options: task.Options, Link: task.Link, SharedWith: task.SharedWith, TraceParent: traceParent(r.ctx), RequestID: r.id,
 		},
 	}
 	if err := s.store.Launch(r.ctx, *launch); err != nil {
@@ -120,6 +120,9 @@ func checkLaunch(task *tasks.Task, definition *wire.Definition) error {
 		return errNoDryRun.with(definition.Name)
 	case !isPlainText(task.Subject):
 		return errTooLong.with("subject", maxNameLength)
+	}
+	if err := checkSharing(task.SharedWith, definition); err != nil {
+		return err
 	}
 	if failure := sheet.CheckOptions(task.Options); failure != nil {
 		return failure

@@ -12,7 +12,11 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const maxSearchLength = 200
+const (
+	maxSearchLength = 200
+	// noParent is the value of parameter parent that leaves children out.
+	noParent = "none"
+)
 
 var kinds = []tasks.Kind{tasks.KindImport, tasks.KindExport, tasks.KindProcess}
 
@@ -24,6 +28,14 @@ func (s *Server) listTasks(r *request) error {
 	filter, err := r.filter()
 	if err != nil {
 		return err
+	}
+	if id := r.Query("parent"); id != "" && id != noParent {
+		parent, err := s.findReadable(r, id)
+		if err != nil {
+			return err
+		}
+		// Whoever may read a task may read its children, which are its user's.
+		scope, filter.ParentID = store.Scope{Actor: parent.Actor}, parent.ID
 	}
 	viewer := s.viewer(r)
 	return pager[*store.Task, store.Cursor]{

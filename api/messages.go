@@ -187,6 +187,22 @@ var (
 	errLinkComesAlone = problem(http.StatusUnprocessableEntity, "invalid_link",
 		"A %s link takes %q from the earlier task. Leave that field out.",
 		"Un vínculo %s toma %q de la tarea anterior. Omita ese campo.", "Связь %s берёт %q из предыдущей задачи. Уберите это поле.")
+	errOnlyShared = problem(http.StatusForbidden, "only_shared",
+		"This task is shared with you, so you can see it and download its result. Only its user or an admin can do this.",
+		"Esta tarea está compartida con usted: puede verla y descargar su resultado. Esto solo puede hacerlo su usuario o un administrador.",
+		"Вам открыт доступ к этой задаче: её можно просматривать и скачивать результат. Это действие доступно только её автору и администратору.")
+	errIsChild = problem(http.StatusConflict, "is_child",
+		"This is a subtask. Do that to the task that it is part of.",
+		"Esta es una subtarea. Hágalo en la tarea de la que forma parte.",
+		"Это подзадача. Выполните действие с задачей, частью которой она является.")
+	errShareRole = problem(http.StatusUnprocessableEntity, "invalid_shared_with",
+		"This task can be shared only with the roles that may launch it: %s.",
+		"Esta tarea solo se puede compartir con los roles que pueden iniciarla: %s.",
+		"Доступ к задаче можно открыть только ролям, которые могут её запускать: %s.")
+	errNotShareable = problem(http.StatusUnprocessableEntity, "invalid_shared_with",
+		"This task cannot be shared, because no role may launch it.",
+		"Esta tarea no se puede compartir, porque ningún rol puede iniciarla.",
+		"Доступ к задаче открыть нельзя: ни одна роль не может её запускать.")
 	errNotEnded = problem(http.StatusConflict, "not_ended",
 		"Only a task that has ended can be taken off the list. Cancel it first.",
 		"Solo se puede quitar de la lista una tarea terminada. Cancélela primero.",

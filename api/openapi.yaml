@@ -187,6 +187,7 @@ paths:
       summary: Tasks, newest first
       parameters:
         - {$ref: "#/components/parameters/Scope"}
+        - {$ref: "#/components/parameters/Parent"}
         - name: status
           in: query
           explode: false
@@ -219,7 +220,7 @@ paths:
     get:
       operationId: getSummary
       summary: Counts of tasks
-      parameters: [{$ref: "#/components/parameters/Scope"}]
+      parameters: [{$ref: "#/components/parameters/Scope"}, {$ref: "#/components/parameters/Parent"}]
       responses:
         "200":
           description: The counts.
@@ -243,10 +244,31 @@ paths:
           description: The task, with `followers`.
           content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
         default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: shareTask
+      summary: Replace the roles that a task is shared with
+      description: |
+        A member of one of the roles, in the same tenant and company, can read the task and its children, and
+        download their results. For commands, links and the source file they get a 403. Only the definition's own
+        roles can be added. A child is shared as its parent is, so for a child this is a 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shared_with]
+              properties:
+                shared_with: {type: array, items: {type: string}}
+      responses:
+        "200":
+          description: The task.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: dismissTask
       summary: Take an ended task off its user's list
-      description: Admins still list it, and it can still be read by id. A task that has not ended is a 409.
+      description: Admins still list it, and it can still be read by id. A task that has not ended, or a child, is a 409.
       responses:
         "204": {description: Dismissed.}
         default: {$ref: "#/components/responses/Problem"}
@@ -473,7 +495,9 @@ paths:
         | `expired` | `{}` | The credential has ended, and so does the stream. |
 
         A comment line comes every 15 s.
-      parameters: [{$ref: "#/components/parameters/Scope"}]
+      parameters:
+        - {$ref: "#/components/parameters/Scope"}
+        - {name: with_shared, in: query, description: Also sends the tasks that are shared with the caller., schema: {type: boolean}}
       responses:
         "200":
           description: The stream.
@@ -606,8 +630,15 @@ components:
     Scope:
       name: scope
       in: query
-      description: For an admin, `own` narrows the whole tenant to their own tasks. Anyone else sees only their own.
-      schema: {type: string, enum: [all, own], default: all}
+      description: |
+        `all` is the whole tenant for an admin, and their own tasks for anyone else. `shared` is the tasks that
+        other users have shared with the caller's roles.
+      schema: {type: string, enum: [all, own, shared], default: all}
+    Parent:
+      name: parent
+      in: query
+      description: "`none` leaves child tasks out. In a list, a task's id selects its children, whatever the scope."
+      schema: {type: string}
   responses:
     Problem:
       description: A 4xx or 5xx. A 429 or 503 has `Retry-After`.
@@ -772,6 +803,7 @@ components:
         params_schema: {type: object, additionalProperties: true, description: A JSON Schema.}
         columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
         group_by: {type: array, items: {type: string}}
+        roles: {type: array, items: {type: string}, description: Who may launch it. Its tasks can be shared with these.}
         pausable: {type: boolean}
         atomic: {type: boolean, description: All rows commit or none.}
         allows_dry_run: {type: boolean}
@@ -840,6 +872,7 @@ components:
         upload_id: {type: string}
         options: {$ref: "#/components/schemas/Options"}
         link: {$ref: "#/components/schemas/Link"}
+        shared_with: {type: array, items: {type: string}, description: Roles of the definition whose members may see the task.}
     Task:
       type: object
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
@@ -849,6 +882,15 @@ components:
       properties:
         id: {type: string}
         version: {type: integer, format: int64, description: Only grows. Discard a copy with a lower one.}
+        parent_id: {type: string, nullable: true}
+        children:
+          type: object
+          nullable: true
+          additionalProperties: {type: integer}
+          description: A parent's children, counted by status. These change while `version` stays the same.
+        shared_with: {type: array, items: {type: string}}
+        shareable_with: {type: array, items: {type: string}, description: The roles that the caller may share it with.}
+        read_only: {type: boolean, description: "The caller can see the task, but not command it or download its source."}
         service: {type: string}
         definition: {type: string}
         kind: {$ref: "#/components/schemas/Kind"}
@@ -1088,6 +1130,8 @@ components:
               stranded: {type: integer, nullable: true, description: "Tasks whose lease has lapsed. Null, like the next four, while the service is down."}
               stalled: {type: integer, nullable: true}
               failing_cleanups: {type: integer, nullable: true, description: "Ended tasks whose OnEnd hook, or the tidying of whose files, has failed and is being tried again."}
+              waiting_parents: {type: integer, nullable: true, description: Processes that wait for their children.}
+              shared_tasks: {type: integer}
               backlog: {type: integer, nullable: true}
               outbox_events: {type: integer, nullable: true}
               oldest_unsent_event_seconds: {type: number, nullable: true}

@@ -28,7 +28,7 @@ var (
 			},
 		},
 		{Name: "period.close", Kind: tasks.KindProcess, Title: tasks.Text{"en": "Close"}, Roles: []string{"budget"}, ParamsSchema: noParams},
-		{Name: "private", Kind: tasks.KindProcess, ParamsSchema: noParams},
+		{Name: "private", Kind: tasks.KindProcess, TenantReadsResult: true, ParamsSchema: noParams},
 	}
 	closePeriod = object{"service": "budget", "definition": "period.close"}
 )

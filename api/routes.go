@@ -60,11 +60,12 @@ func (s *Server) routes() []route {
 		{get, apiRoot + "/tasks/summary", users, s.summary},
 		{get, apiRoot + "/tasks/:id", users, s.showTask},
 		{del, apiRoot + "/tasks/:id", users, s.onTask(s.dismiss)},
-		{get, apiRoot + "/tasks/:id/logs", users, s.onTask(s.listLogs)},
-		{get, apiRoot + "/tasks/:id/batches", users, s.onTask(s.listBatches)},
-		{get, apiRoot + "/tasks/:id/commands", users, s.onTask(s.listCommands)},
-		{get, apiRoot + "/tasks/:id/errors", users, s.onTask(s.listErrors)},
-		{get, apiRoot + "/tasks/:id/errors/reasons", users, s.onTask(s.listReasons)},
+		{http.MethodPatch, apiRoot + "/tasks/:id", users, s.onTask(s.share)},
+		{get, apiRoot + "/tasks/:id/logs", users, s.onReadable(s.listLogs)},
+		{get, apiRoot + "/tasks/:id/batches", users, s.onReadable(s.listBatches)},
+		{get, apiRoot + "/tasks/:id/commands", users, s.onReadable(s.listCommands)},
+		{get, apiRoot + "/tasks/:id/errors", users, s.onReadable(s.listErrors)},
+		{get, apiRoot + "/tasks/:id/errors/reasons", users, s.onReadable(s.listReasons)},
 		{get, apiRoot + "/tasks/:id/rejected-rows", users, s.onTask(s.listRejectedRows)},
 		{post, apiRoot + "/tasks/:id/corrected-file", uploaders, s.onTask(s.createCorrectedFile)},
 		{get, apiRoot + "/events", users, s.streamEvents},
@@ -75,10 +76,10 @@ func (s *Server) routes() []route {
 		{del, apiRoot + "/control/dead-letters/:id", operators, s.discardDeadLetter},
 		{post, apiRoot + "/control/dead-letters/:id/replay", operators, s.replayDeadLetter},
 	}
-	for _, file := range []taskFile{resultFile, sourceFile} {
+	for file, onTask := range map[taskFile]func(taskHandler) handler{resultFile: s.onReadable, sourceFile: s.onTask} {
 		routes = append(routes,
-			route{get, apiRoot + "/tasks/:id/" + string(file), linkHolders, s.onTask(s.download(file))},
-			route{post, apiRoot + "/tasks/:id/" + string(file) + "/link", users, s.onTask(s.link(file))})
+			route{get, apiRoot + "/tasks/:id/" + string(file), linkHolders, onTask(s.download(file))},
+			route{post, apiRoot + "/tasks/:id/" + string(file) + "/link", users, onTask(s.link(file))})
 	}
 	for _, command := range []tasks.Command{tasks.CommandPause, tasks.CommandResume, tasks.CommandCancel, tasks.CommandRetry} {
 		routes = append(routes, route{post, apiRoot + "/tasks/:id/" + string(command), users, s.onTask(s.command(command))})
@@ -125,7 +126,7 @@ func (s *Server) cors() fiber.Handler {
 			}
 			return false
 		},
-		AllowMethods:  "GET,HEAD,POST,DELETE",
+		AllowMethods:  "GET,HEAD,POST,PATCH,DELETE",
 		ExposeHeaders: "Content-Disposition,Content-Range,ETag,Location,Retry-After,X-Request-Id",
 		MaxAge:        int((2 * time.Hour).Seconds()),
 	})

@@ -69,19 +69,34 @@ func (s *Server) find(r *request, text string) (task *store.Task, err error) {
 	return task, err
 }
 
-// findOwn is find for a task that the caller may see and command.
-func (s *Server) findOwn(r *request, id string) (*store.Task, error) {
+// findReadable is find for a task that the caller may see: their own, one of their
+// tenant's if they are an admin, or one that is shared with them.
+func (s *Server) findReadable(r *request, id string) (*store.Task, error) {
 	task, err := s.find(r, id)
-	if err == nil && !r.actor().CanSee(task.Actor) {
+	if err == nil && !r.actor().CanSee(task.Actor) && !task.IsSharedWith(r.actor()) {
 		return nil, errNoTask
 	}
 	return task, err
 }
 
-// onTask hands the task in the path to a handler, where the caller may see it.
-func (s *Server) onTask(handle taskHandler) handler {
+// findOwn is find for a task that the caller may also command.
+func (s *Server) findOwn(r *request, id string) (*store.Task, error) {
+	task, err := s.findReadable(r, id)
+	if err == nil && !r.actor().CanSee(task.Actor) {
+		return nil, errOnlyShared
+	}
+	return task, err
+}
+
+// onTask hands the task in the path to a handler, if the caller may command it.
+func (s *Server) onTask(handle taskHandler) handler { return withTask(s.findOwn, handle) }
+
+// onReadable is onTask for what those whom a task is shared with may do too.
+func (s *Server) onReadable(handle taskHandler) handler { return withTask(s.findReadable, handle) }
+
+func withTask(find func(*request, string) (*store.Task, error), handle taskHandler) handler {
 	return func(r *request) error {
-		task, err := s.findOwn(r, r.Params("id"))
+		task, err := find(r, r.Params("id"))
 		if err != nil {
 			return err
 		}
@@ -98,11 +113,9 @@ func (s *Server) showTask(r *request) error {
 	if err != nil {
 		return err
 	}
-	own := r.actor().CanSee(task.Actor)
-	if colleague := s.config.SoftOwnership && task.Actor.Tenant == r.actor().Tenant; !own && !colleague {
-		return errNoTask
-	}
-	if wait > 0 && !atRest(task) {
+	readable := func() bool { return r.actor().CanSee(task.Actor) || task.IsSharedWith(r.actor()) }
+	colleague := s.config.SoftOwnership && task.Actor.Tenant == r.actor().Tenant
+	if wait > 0 && !atRest(task) && (readable() || colleague) {
 		id := task.ID
 		if err := s.await(r, id, wait, func(ctx context.Context) (_ bool, err error) {
 			task, err = s.store.Task(ctx, id)
@@ -111,8 +124,12 @@ func (s *Server) showTask(r *request) error {
 			return err
 		}
 	}
+	// After the wait, during which the task may have stopped being shared.
+	if !readable() && !colleague {
+		return errNoTask
+	}
 	viewer := s.viewer(r)
-	if !own {
+	if !readable() {
 		s.config.Logger.WarnContext(r.noDeadline, "soft ownership let a user read another user's task",
 			"task_id", task.ID, "tenant", r.actor().Tenant, "user", r.actor().ID, "owner", task.Actor.ID, "request_id", r.id)
 		return r.JSON(viewer.status(task))
@@ -142,6 +159,9 @@ var dismissedBy = tasks.Text{
 }
 
 func (s *Server) dismiss(r *request, task *store.Task) error {
+	if task.ParentID != "" {
+		return errIsChild
+	}
 	var record *wire.LogLine
 	if by := r.actor(); by.ID != task.Actor.ID {
 		record = &wire.LogLine{At: now(), Level: "info", Message: dismissedBy.With(cmp.Or(by.Name, by.ID))}

@@ -33,12 +33,16 @@ func (v viewer) status(task *store.Task) rest.Task {
 		Title: v.title(task.Title, task.Definition), Status: task.Status, Waiting: task.Waiting,
 		Progress: v.progress(&task.Task), DryRun: task.Options.DryRun, Error: v.failure(task.Error), Expired: task.Expired,
 		AllowedCommands: []tasks.Command{}, AllowedLinks: []tasks.LinkKind{}, Followers: []rest.Follower{}, Warnings: []rest.Warning{},
+		SharedWith: []string{}, ShareableWith: []string{}, ReadOnly: true,
 		Counts: map[string]int64{}, Labels: map[string]string{}, Params: json.RawMessage("{}"),
 		CreatedBy: rest.User{ID: task.Actor.ID, Name: task.Actor.Name}, TraceID: task.TraceID, RequestID: task.RequestID,
 		CreatedAt: task.CreatedAt.UTC(), StartedAt: optionalTime(task.StartedAt), FinishedAt: optionalTime(task.FinishedAt),
 	}
 	if pending := task.Pending(); pending != "" {
 		view.PendingCommand = &pending
+	}
+	if definition := v.catalog.Current().Definition(task.Service, task.Definition); definition != nil && definition.TenantReadsResult {
+		view.Result = task.Result
 	}
 	return view
 }
@@ -64,6 +68,8 @@ func (v viewer) task(task *store.Task) rest.Task {
 		view.Editable = task.Progress.Rejected > 0 && v.actor.HasRole(definition.Roles...) && task.Family.CheckEditing(&task.Task, definition, v.actor) == nil
 	}
 	view.Followers, view.Warnings = v.followers(task), each(task.Warnings, v.warning)
+	v.addTree(&view, task)
+	v.addSharing(&view, task)
 	if task.Waiting && !task.SnoozedUntil.IsZero() {
 		view.Snoozed = &rest.Snooze{Until: task.SnoozedUntil.UTC(), Reason: task.SnoozeReason.In(v.locale)}
 	}
@@ -72,6 +78,18 @@ func (v viewer) task(task *store.Task) rest.Task {
 
 func (v viewer) warning(warning tasks.Warning) rest.Warning {
 	return rest.Warning{Code: warning.Code, Option: warning.Option, Message: warning.Message.In(v.locale)}
+}
+
+func (v viewer) addTree(view *rest.Task, task *store.Task) {
+	if task.ParentID != "" {
+		view.ParentID = &task.ParentID
+	}
+	if task.Children != nil {
+		view.Children = map[tasks.Status]int64{}
+		for _, status := range store.Statuses {
+			view.Children[status] = task.Children[status]
+		}
+	}
 }
 
 // mainParameter is nil where the definition is, too.

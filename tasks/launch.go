@@ -14,6 +14,9 @@ type Launch struct {
 	Options FileOptions
 	// Link ties an import to an earlier one.
 	Link *Link
+	// SharedWith lists roles. Their members, in the actor's tenant and company, can
+	// see the task in the center and download its result.
+	SharedWith []string
 
 	inner seam.Launch
 }

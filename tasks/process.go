@@ -30,6 +30,9 @@ type Process[P any] struct {
 	// error fails it, and an interruption fails it with code "outcome_unknown";
 	// only a person's retry, or its own [Snooze], runs it again.
 	AtMostOnce bool
+	// TenantReadsResult lets anyone in the tenant who has the task's id read its
+	// result, if the center runs with TASKS_SOFT_OWNERSHIP.
+	TenantReadsResult bool
 }
 
 // With makes the request to run the process.
@@ -41,7 +44,7 @@ func (d Process[P]) erase() (*seam.Definition, error) {
 	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(func(run *Run[P], handlers *seam.Handlers) {
 		handlers.Run = func(ctx context.Context) (any, error) { return d.Run(ctx, run) }
 	})
-	erased.Process = &seam.Process{Pausable: d.Pausable, AtMostOnce: d.AtMostOnce}
+	erased.Process = &seam.Process{Pausable: d.Pausable, AtMostOnce: d.AtMostOnce, TenantReadsResult: d.TenantReadsResult}
 	switch {
 	case d.Run == nil:
 		return erased, errors.New("set Run")

@@ -21,6 +21,12 @@ type Task struct {
 	Link       *Link           `json:"link,omitempty"`
 	TraceID    string          `json:"trace_id,omitempty"`
 	RequestID  string          `json:"request_id,omitempty"`
+	// ParentID is the process that launched the task with [Tx.LaunchChild], and RootID
+	// the top of that tree.
+	ParentID string `json:"parent_id,omitempty"`
+	RootID   string `json:"root_id,omitempty"`
+	// SharedWith is [Launch.SharedWith]. Later changes are known only to the center.
+	SharedWith []string `json:"shared_with,omitempty"`
 
 	Status Status `json:"status"`
 	// Waiting is true for a RUNNING task that no worker holds.

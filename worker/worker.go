@@ -30,6 +30,7 @@ const (
 	pollEvery = 400 * time.Millisecond
 	// Under load, dispatching waits this long for more to do in one pass.
 	dispatchGather = 15 * time.Millisecond
+	treeGather     = 50 * time.Millisecond
 	recoverEvery   = time.Second
 	expireEvery    = time.Minute
 )
@@ -146,6 +147,7 @@ func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup) {
 	start(loop.Loop{Name: "lease recovery", Every: min(recoverEvery, e.Config.Lease/4)}, uncounted(e.RecoverLeases))
 	start(loop.Loop{Name: "the sweep", Every: e.Config.SweepEvery}, w.sweep)
 	start(loop.Loop{Name: "cleanup", Every: pollEvery, Wake: e.TaskEnded, MinDelay: dispatchGather}, e.RunCleanups)
+	start(loop.Loop{Name: "child tasks", Every: pollEvery, Wake: e.TreeChanged, MinDelay: treeGather}, e.AdvanceParents)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
 	loops.Go(func() { w.readControlMessages(ctx) })
 	loops.Go(func() {

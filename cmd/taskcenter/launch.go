@@ -19,7 +19,8 @@ type launchFlags struct {
 type inputFlags struct {
 	paramFlags `embed:""`
 
-	Subject string `help:"What the task is about, such as agenda:42, to find it by."`
+	Subject string   `help:"What the task is about, such as agenda:42, to find it by."`
+	Share   []string `placeholder:"ROLE" help:"Let the members of these roles see the task and download its result."`
 }
 
 func (f inputFlags) request(ctx context.Context, s *session, name string, kind tasks.Kind) (rest.Launch, error) {
@@ -28,7 +29,7 @@ func (f inputFlags) request(ctx context.Context, s *session, name string, kind t
 		return rest.Launch{}, err
 	}
 	params, err := f.encode(definition.ParamsSchema)
-	return rest.Launch{Service: definition.Service, Definition: definition.Name, Params: params, Subject: f.Subject}, err
+	return rest.Launch{Service: definition.Service, Definition: definition.Name, Params: params, Subject: f.Subject, SharedWith: f.Share}, err
 }
 
 // launch starts a task and, unless told not to, waits for it.

@@ -19,7 +19,9 @@ type listCommand struct {
 	Search     string   `placeholder:"WORDS" help:"Words in the title, file name, main parameter, subject or user's name."`
 	From       string   `placeholder:"DATE" help:"Launched on or after this date or RFC 3339 time."`
 	To         string   `placeholder:"DATE" help:"Launched up to this date or RFC 3339 time."`
-	Own        bool     `help:"For an admin: only your own tasks."`
+	Parent     string   `placeholder:"ID|none" help:"Only the children of this task; none leaves all children out."`
+	Shared     bool     `xor:"scope" help:"The tasks that others have shared with you."`
+	Own        bool     `xor:"scope" help:"For an admin: only your own tasks."`
 	Limit      uint     `short:"n" default:"20" help:"Most tasks to list; 0 for all."`
 
 	clientFlags `embed:""`
@@ -33,7 +35,10 @@ func (c *listCommand) Run(ctx context.Context) error {
 	filter := url.Values{
 		"status": {strings.ToUpper(strings.Join(c.Status, ","))}, "kind": {strings.ToUpper(c.Kind)},
 		"service": {c.Service}, "definition": {c.Definition}, "subject": {c.Subject}, "q": {c.Search},
-		"from": {c.From}, "to": {c.To}, "limit": {strconv.Itoa(min(cmp.Or(int(c.Limit), largestPage), largestPage))},
+		"parent": {c.Parent}, "from": {c.From}, "to": {c.To}, "limit": {strconv.Itoa(min(cmp.Or(int(c.Limit), largestPage), largestPage))},
+	}
+	if c.Shared {
+		filter.Set("scope", "shared")
 	}
 	if c.Own {
 		filter.Set("scope", "own")

@@ -49,6 +49,7 @@ type commands struct {
 	Resume controlCommand `cmd:"" group:"control" help:"Go on with a paused task."`
 	Cancel controlCommand `cmd:"" group:"control" help:"End a task, keeping what it has committed."`
 	Retry  controlCommand `cmd:"" group:"control" help:"Run a failed task again from its checkpoint."`
+	Share  shareCommand   `cmd:"" group:"control" help:"Set the roles that can see a task and download its result."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

@@ -118,6 +118,13 @@ func taskFacts(task *rest.Task) [][]string {
 	add("Source", fileText(task.Source))
 	add("Parameters", string(task.Params))
 	add("Subject", task.Subject)
+	add("Shared with", strings.Join(task.SharedWith, ", "))
+	if task.ParentID != nil {
+		add("Child of", *task.ParentID)
+	}
+	if task.Children != nil {
+		add("Children", childrenText(task.Children)+"; see `taskcenter list --parent "+task.ID+"`")
+	}
 	if task.Link != nil {
 		add("Follows", fmt.Sprintf("%s (%s)", task.Link.TaskID, task.Link.Kind))
 	}
@@ -164,6 +171,16 @@ func followerText(follower rest.Follower) string {
 	return fmt.Sprintf("%s (%s): %s by %s, %s, %s", follower.TaskID, follower.Kind, did, userText(follower.CreatedBy), timeText(follower.CreatedAt), follower.Status)
 }
 
+func childrenText(counts map[tasks.Status]int64) string {
+	var parts []string
+	for _, status := range slices.Sorted(maps.Keys(counts)) {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
 func userText(user rest.User) string { return cmp.Or(user.Name, user.ID) }
 
 func stateText(task *rest.Task) string {
@@ -181,7 +198,7 @@ func stateText(task *rest.Task) string {
 func progressText(task *rest.Task) string {
 	progress := task.Progress
 	if progress.Processed == 0 && progress.Total == 0 && task.Kind == tasks.KindProcess {
-		return ""
+		return when(task.Children != nil, "children: "+childrenText(task.Children))
 	}
 	text := strconv.FormatInt(progress.Processed, 10)
 	if progress.Total > 0 {

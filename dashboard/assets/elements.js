@@ -20,7 +20,7 @@ class TaskCenter extends CenterElement {
   createView(ui) {
     const overlays = new Overlays(ui);
     const list = new TaskList(ui, overlays);
-    ui.on("ended", (task) => ui.emit("task-ended", { task }));
+    ui.on("ended", (task) => !task.read_only && ui.emit("task-ended", { task }));
     return { view: () => [list.view(this.getAttribute("heading") ?? undefined), overlays.view()] };
   }
 

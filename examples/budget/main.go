@@ -22,7 +22,7 @@ var budgetRole = []string{"budget"}
 
 var service = tasks.Service{
 	Name:        "budget",
-	Definitions: []tasks.Definition{importCenters, importLines, exportLines, importItems, importInvoices, closePeriod},
+	Definitions: []tasks.Definition{importCenters, importLines, exportLines, importItems, importInvoices, closePeriod, monthEnd},
 	OnEnd:       dropStagedItemsUnlessFailed,
 	OnExpire:    dropStagedItems,
 }

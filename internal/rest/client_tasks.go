@@ -74,6 +74,12 @@ func (c *Client) Command(ctx context.Context, id string, command tasks.Command) 
 	return call[Task](ctx, c, request{method: http.MethodPost, path: route("tasks", id, string(command))})
 }
 
+// Share replaces the roles that a task is shared with.
+func (c *Client) Share(ctx context.Context, id string, roles []string) (*Task, error) {
+	change := TaskChange{SharedWith: new(append([]string{}, roles...))}
+	return call[Task](ctx, c, request{method: http.MethodPatch, path: route("tasks", id), json: change})
+}
+
 // Tasks lists tasks, newest first. The filter holds the parameters of
 // GET /tasks; empty ones are left out.
 func (c *Client) Tasks(ctx context.Context, filter url.Values) iter.Seq2[Task, error] {

@@ -34,6 +34,8 @@ type ServiceHealth struct {
 	Stranded                       *int                   `json:"stranded"`
 	Stalled                        *int                   `json:"stalled"`
 	FailingCleanups                *int                   `json:"failing_cleanups"`
+	WaitingParents                 *int                   `json:"waiting_parents"`
+	SharedTasks                    int64                  `json:"shared_tasks"`
 	Backlog                        *int                   `json:"backlog"`
 	OutboxEvents                   *int                   `json:"outbox_events"`
 	OldestUnsentEventSeconds       *float64               `json:"oldest_unsent_event_seconds"`

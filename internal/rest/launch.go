@@ -23,6 +23,7 @@ type Definition struct {
 	WholeFile    bool              `json:"whole_file"`
 	MaxErrors    *int64            `json:"max_errors,omitempty"`
 	Available    bool              `json:"available"`
+	Roles        []string          `json:"roles"`
 }
 
 type Column struct {
@@ -49,6 +50,7 @@ type Launch struct {
 	UploadID   string            `json:"upload_id,omitempty"`
 	Options    tasks.FileOptions `json:"options,omitzero"`
 	Link       *tasks.Link       `json:"link,omitempty"`
+	SharedWith []string          `json:"shared_with,omitempty"`
 	// IdempotencyKey travels as a header.
 	IdempotencyKey string `json:"-"`
 	// ForReal sends dry_run as false, without which the correction of a dry run is one too.

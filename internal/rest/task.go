@@ -50,6 +50,12 @@ type Task struct {
 	CreatedAt       time.Time         `json:"created_at"`
 	StartedAt       *time.Time        `json:"started_at"`
 	FinishedAt      *time.Time        `json:"finished_at"`
+
+	ParentID      *string                `json:"parent_id"`
+	Children      map[tasks.Status]int64 `json:"children"`
+	SharedWith    []string               `json:"shared_with"`
+	ShareableWith []string               `json:"shareable_with"`
+	ReadOnly      bool                   `json:"read_only"`
 }
 
 // AtRest reports whether the task has ended or is paused, and no command is
@@ -120,4 +126,9 @@ type Summary struct {
 // Removed is the live event for a task that has left the list.
 type Removed struct {
 	ID string `json:"id"`
+}
+
+// TaskChange is the body of PATCH /tasks/{id}.
+type TaskChange struct {
+	SharedWith *[]string `json:"shared_with"`
 }

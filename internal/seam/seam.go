@@ -94,7 +94,7 @@ type Export struct {
 }
 
 // Process is the shape of a process.
-type Process struct{ Pausable, AtMostOnce bool }
+type Process struct{ Pausable, AtMostOnce, TenantReadsResult bool }
 
 // Handlers are a definition's functions, bound to one task. Those that the
 // definition leaves out are nil. Each tx is a *tasks.Tx.
@@ -141,6 +141,8 @@ type Run interface {
 	Step(ctx context.Context, name string, step StepFunc) (json.RawMessage, error)
 	ForbidCancel(ctx context.Context) error
 	WriteResultFile(ctx context.Context, name string, write func(io.Writer) error) error
+	WaitForChildren(ctx context.Context, step string) (any, error) // a []tasks.Task
+	OpenChildResult(ctx context.Context, childID string) (io.ReadCloser, error)
 }
 
 // Tx is the engine's side of a tasks.Tx.
@@ -152,6 +154,7 @@ type Tx interface {
 	Count(name string, n int64)
 	AfterCommit(callback func(context.Context))
 	Launch(ctx context.Context, launch any) (string, error)
+	LaunchChild(ctx context.Context, launch any) (string, error)
 	Row() int64
 	RejectRow(row int64, reason error)
 }

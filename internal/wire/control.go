@@ -46,6 +46,7 @@ type Launch struct {
 	Link        *tasks.Link       `json:"link,omitempty"`
 	TraceParent string            `json:"trace_parent,omitempty"`
 	RequestID   string            `json:"request_id,omitempty"`
+	SharedWith  []string          `json:"shared_with,omitempty"`
 }
 
 // SweepReport says what one sweep did.

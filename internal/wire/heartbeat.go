@@ -44,6 +44,8 @@ type Definition struct {
 	// RepairsUnread says that a repair also takes the rows that an import never
 	// read. Older workers take only the rejected ones.
 	RepairsUnread bool `json:"repairs_unread,omitempty"`
+	// TenantReadsResult is as in tasks.Process.
+	TenantReadsResult bool `json:"tenant_reads_result,omitempty"`
 }
 
 // Health is a service's state as its own database has it.
@@ -61,4 +63,6 @@ type Health struct {
 	// FailingCleanups counts the ended tasks whose OnEnd hook, or the tidying of
 	// whose files, has failed and is being tried again.
 	FailingCleanups int `json:"failing_cleanups"`
+	// WaitingParents counts the processes that wait for their children.
+	WaitingParents int `json:"waiting_parents"`
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -112,6 +113,9 @@ func (r *Runner) describe(result Result, snapshot any) []string {
 		launched = append(launched, task.Definition+" "+string(task.Params))
 	}
 	slices.Sort(launched)
+	for _, child := range result.Children {
+		launched = append(launched, fmt.Sprint("child ", child.Definition, " ", string(child.Params), " ", child.Status, " ", child.Progress))
+	}
 	described, err := json.MarshalIndent(map[string]any{
 		"status": result.Status, "error": result.Error, "progress": result.Progress, "counts": result.Counts,
 		"rejected": result.Rejected, "file": strings.Split(string(result.File), "\n"), "launched": launched, "snapshot": snapshot,

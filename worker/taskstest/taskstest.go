@@ -40,6 +40,8 @@ type Result struct {
 	// Launched lists the tasks that its handlers and hooks launched. They are
 	// left pending; [Runner.Finish] runs one.
 	Launched []tasks.Task
+	// Children lists how the children of a process ended. They are run while it waits.
+	Children []Result
 }
 
 // New registers the service and migrates schema tasks. Of config it needs only
@@ -116,6 +118,9 @@ func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 		if task, err = e.RunNow(ctx, task.ID); err != nil {
 			return result, err
 		}
+		if result.Children, err = r.finishChildren(task); err != nil {
+			return result, err
+		}
 	}
 	if err := e.RunCleanups(ctx); err != nil {
 		return result, err
@@ -140,6 +145,27 @@ func (r *Runner) finish(task tasks.Task) (result Result, err error) {
 	return result, err
 }
 
+func (r *Runner) finishChildren(parent tasks.Task) (results []Result, err error) {
+	if parent.Kind != tasks.KindProcess {
+		return nil, nil
+	}
+	if err := r.engine.AdvanceParents(r.t.Context()); err != nil {
+		return nil, err
+	}
+	children, err := store.Children(r.t.Context(), r.engine.Control, parent.ID, "")
+	for _, child := range children {
+		r.reported[child.ID] = child.Actor
+	}
+	for _, child := range children {
+		result, err := r.finish(child)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, err
+}
+
 func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err error) {
 	ctx, e := r.t.Context(), r.engine
 	backlog, err := store.Backlog(ctx, e.Control, r.service.Name, maxAttempts, nil)
@@ -148,7 +174,7 @@ func (r *Runner) launchedSince(parent tasks.Task) (launched []tasks.Task, err er
 		if err != nil && !errors.Is(err, tasks.ErrNotFound) {
 			return nil, err
 		}
-		if _, reported := r.reported[task.ID]; err == nil && !reported && task.TraceID == parent.TraceID {
+		if _, reported := r.reported[task.ID]; err == nil && !reported && task.ParentID == "" && task.TraceID == parent.TraceID {
 			r.reported[task.ID], launched = task.Actor, append(launched, task)
 		}
 	}

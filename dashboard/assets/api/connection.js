@@ -187,6 +187,8 @@ export class Connection extends EventTarget {
       this.#missed.delete(task.id);
       return task;
     }
+    // A tree of tasks ends once, with its top.
+    if (task.parent_id) return task;
     const awaited = this.#awaited.ids.delete(task.id);
     if (awaited && !known) this.#missed.add(task.id);
     if (known ? isActive(known) : (isNews || awaited) && !task.expired && !task.dismissed) this.#emit("ended", task);
@@ -200,9 +202,9 @@ export class Connection extends EventTarget {
   changed(task) {
     const known = this.#tasks.get(task.id);
     const newest = this.observe(task, true);
-    // A task keeps its version when it is followed up.
-    const followed = known && JSON.stringify(known.followers) !== JSON.stringify(newest.followers);
-    if (!known || followed || tabOf(known) !== tabOf(newest)) this.#refresh();
+    // A task keeps its version when it is followed up, and when its children change.
+    const relatives = (/** @type {Task} */ { followers, children }) => JSON.stringify([followers, children]);
+    if (!known || relatives(known) !== relatives(newest) || tabOf(known) !== tabOf(newest)) this.#refresh();
     return newest;
   }
 
@@ -283,7 +285,7 @@ export class Connection extends EventTarget {
   #readSummary() {
     const { signal } = this.#run;
     return this.#reach(signal, async () => {
-      this.summary = await this.client.json("tasks/summary", { signal });
+      this.summary = await this.client.json("tasks/summary", { query: { parent: "none" }, signal });
     });
   }
 
@@ -333,7 +335,7 @@ export class Connection extends EventTarget {
 
   /** @returns {Unfinished} */
   #unfinished() {
-    const active = [...this.#tasks.values()].filter((task) => isActive(task) && task.created_by.id === this.user?.id);
+    const active = [...this.#tasks.values()].filter((task) => isActive(task) && !task.parent_id && task.created_by.id === this.user?.id);
     const ids = [...this.#awaited.ids, ...active.map(({ id }) => id)];
     return { user: this.#awaited.user, ids: new Set(ids.slice(-AWAITED_TASKS)) };
   }

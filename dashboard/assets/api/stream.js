@@ -29,7 +29,7 @@ export async function followEvents(client, signal, onEvent, onBreak) {
     }
     let watchdog = setTimeout(interrupt, SILENCE);
     try {
-      const response = await client.send("events", { headers: { Accept: "text/event-stream" }, signal: turn.signal });
+      const response = await client.send("events", { query: { with_shared: "true" }, headers: { Accept: "text/event-stream" }, signal: turn.signal });
       for await (const { name, data } of readEvents(response)) {
         clearTimeout(watchdog);
         watchdog = setTimeout(interrupt, SILENCE);

@@ -69,6 +69,11 @@
  * @property {FileInfo | null} source
  * @property {{ task_id: string, kind: LinkKind } | null} link
  * @property {Follower[]} followers
+ * @property {string | null} parent_id
+ * @property {Record<Status, number> | null} children
+ * @property {string[]} shared_with
+ * @property {string[]} shareable_with
+ * @property {boolean} read_only
  * @property {Failure | null} error
  * @property {Warning[]} warnings
  * @property {unknown} result
@@ -98,6 +103,7 @@
  * @property {boolean} whole_file
  * @property {number} [max_errors]
  * @property {boolean} available
+ * @property {string[]} roles
  */
 
 /** @typedef {FileInfo & { id: string }} Upload */
@@ -139,6 +145,8 @@
  * @property {number | null} stranded
  * @property {number | null} stalled
  * @property {number | null} failing_cleanups
+ * @property {number | null} waiting_parents
+ * @property {number} shared_tasks
  * @property {number | null} backlog
  * @property {number | null} oldest_unsent_event_seconds
  * @property {number} stream_lag

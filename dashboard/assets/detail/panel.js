@@ -8,6 +8,7 @@ import { outcome } from "../tasks/outcome.js";
 import { titleOf } from "../tasks/parts.js";
 import { aboutText, dotted } from "../tasks/wording.js";
 import { Batches } from "./batches.js";
+import { ChildList } from "./children.js";
 import { commandTable, logList } from "./history.js";
 import { RejectedRows } from "./rejected.js";
 import { summary } from "./summary.js";
@@ -16,7 +17,7 @@ import { summary } from "./summary.js";
 /** @import { Context } from "../core/context.js" */
 /** @import { TaskActions } from "../tasks/actions.js" */
 
-const sections = /** @type {const} */ (["summary", "rejected", "log", "batches", "commands"]);
+const sections = /** @type {const} */ (["summary", "children", "rejected", "log", "batches", "commands"]);
 
 /** Everything about one task. Only the open section is read from the center. */
 export class DetailPanel {
@@ -30,6 +31,7 @@ export class DetailPanel {
   #commands;
   #rejected;
   #batches;
+  #children;
 
   /**
    * @param {Context} ui
@@ -45,6 +47,7 @@ export class DetailPanel {
     this.#commands = new Remote(ui);
     this.#rejected = new RejectedRows(ui, id);
     this.#batches = new Batches(ui, id);
+    this.#children = new ChildList(ui, actions, id);
     ui.focus("dialog h2");
     this.refresh();
   }
@@ -92,6 +95,8 @@ export class DetailPanel {
     switch (this.#section) {
       case "rejected":
         return task && this.#rejected.load(task);
+      case "children":
+        return this.#children.load();
       case "batches":
         return this.#batches.load();
       case "commands":
@@ -111,6 +116,7 @@ export class DetailPanel {
     const views = {
       summary: () => [summary(ui, actions, task, this.#log), actions.dismissButton(task, close)],
       rejected: () => this.#rejected.view(task),
+      children: () => this.#children.view(task),
       log: () => this.#log.view((lines) => logList(ui, lines)),
       batches: () => this.#batches.view(),
       commands: () => this.#commands.view((records) => h("div.commands", {}, commandTable(ui, records))),
@@ -124,9 +130,9 @@ export class DetailPanel {
   }
 
   /** @param {Task} task */
-  #tabs({ kind, progress: { rejected } }) {
+  #tabs({ kind, children, progress: { rejected } }) {
     const { t, locale, router } = this.#ui;
-    const offered = sections.filter((name) => (name === "rejected" ? rejected > 0 : name !== "batches" || kind !== "PROCESS"));
+    const offered = sections.filter((name) => name !== "children" || children).filter((name) => (name === "rejected" ? rejected > 0 : name !== "batches" || kind !== "PROCESS"));
     const links = offered.map((section) =>
       h(
         "a",

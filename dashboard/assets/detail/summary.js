@@ -43,6 +43,10 @@ export function summary(ui, actions, task, log) {
     result && section(t("detail.result"), result),
     params && section(t("detail.params"), params),
     (link || followers.length > 0) && section(t("detail.linked"), h("ul.stack.tight", {}, linked)),
+    task.parent_id && h("p", {}, h("a", ui.taskLink(task.parent_id), t("children.parent"))),
+    task.shareable_with.length > 0
+      ? section(t("sharing.title"), actions.sharingBoxes(task), h("p.small.muted", {}, t("sharing.hint")))
+      : task.read_only && task.shared_with.length > 0 && h("p.muted", {}, t("sharing.readOnly", { name: nameOf(task.created_by) })),
     section(t("detail.timeline"), timeline(ui, task, log.value ?? []), ui.problem(log.error)),
     section(
       t("detail.about"),

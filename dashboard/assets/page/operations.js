@@ -113,6 +113,8 @@ export class Operations {
         [t("ops.stranded"), count(health.stranded), Boolean(health.stranded) && "danger"],
         [t("ops.stalled"), count(health.stalled), Boolean(health.stalled) && "danger"],
         [t("ops.failingCleanups"), count(health.failing_cleanups), Boolean(health.failing_cleanups) && "danger"],
+        [t("ops.waitingParents"), count(health.waiting_parents)],
+        [t("ops.sharedTasks"), count(health.shared_tasks)],
         [t("ops.oldestEvent"), oldest ? locale.duration(oldest) : "—"],
         [t("ops.streamLag"), count(health.stream_lag)],
         [t("ops.unanswered"), count(health.unanswered_commands)],

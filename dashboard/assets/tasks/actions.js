@@ -5,12 +5,13 @@ import { h } from "../core/dom.js";
 import { isOutage } from "../core/remote.js";
 import { button, modal, singleClick } from "../core/widgets.js";
 import { looksOf, statusPill, titleOf } from "./parts.js";
+import { isQueued } from "./states.js";
 import { aboutText, cancelText, dotted, nameOf } from "./wording.js";
 
 /** @import { Command, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 /** @import { ButtonOptions } from "../core/widgets.js" */
-/** @typedef {Command | "result" | "source" | "for_real" | "repair" | "dismiss"} Action */
+/** @typedef {Command | "result" | "source" | "for_real" | "repair" | "dismiss" | "share"} Action */
 
 /** @type {Command[]} */
 const commands = ["pause", "resume", "retry", "cancel"];
@@ -40,7 +41,7 @@ export class TaskActions {
 
   /** @param {Task} task */
   pill(task) {
-    return statusPill(this.#ui.locale, task, this.#pendingCommand(task), looksOf(task));
+    return statusPill(this.#ui.locale, { status: task.status, waiting: isQueued(task) }, this.#pendingCommand(task), looksOf(task));
   }
 
   /** @param {Task} task */
@@ -73,7 +74,7 @@ export class TaskActions {
    */
   downloadButton(task, file, options) {
     const { t, client } = this.#ui;
-    if (task.expired || !(file === "result" ? task.result_file : task.source)) return undefined;
+    if (task.expired || !(file === "result" ? task.result_file : !task.read_only && task.source)) return undefined;
     const label = t(file === "source" ? "download.source" : task.kind === "IMPORT" ? "download.rejected" : "download.result");
     return this.#button(task, file, label, () => downloadFile(client, task, file), { icon: "download", ...options });
   }
@@ -104,7 +105,7 @@ export class TaskActions {
     const { t, client, connection, router, focus } = this.#ui;
     const { id, admin } = connection.user ?? {};
     if (task.dismissed) return h("p.muted.dismissed", { tabindex: -1 }, t(admin ? "dismissed.admin" : "dismissed.mark"));
-    if (!task.finished_at || task.created_by.id !== id) return undefined;
+    if (!task.finished_at || task.parent_id || task.created_by.id !== id) return undefined;
     const dismiss = async () => {
       await client.json(apiPath("tasks", task.id), { method: "DELETE" });
       connection.removed(task.id);
@@ -114,6 +115,26 @@ export class TaskActions {
       focus(".dismissed");
     };
     return this.#button(task, "dismiss", t("action.dismiss"), dismiss, { icon: "remove", props: { class: "quiet dismiss" } });
+  }
+
+  /**
+   * One checkbox for each role that the task can be shared with.
+   * @param {Task} task
+   */
+  sharingBoxes(task) {
+    const { t, client, connection } = this.#ui;
+    const busy = this.#underWay.get(task.id) === "share";
+    return task.shareable_with.map((role) => {
+      const shared = task.shared_with.includes(role);
+      const json = { shared_with: shared ? task.shared_with.filter((other) => other !== role) : [...task.shared_with, role] };
+      const save = async () => connection.changed(await client.json(apiPath("tasks", task.id), { method: "PATCH", json }));
+      /** @param {Event} event The box shows only what the center has stored. */
+      const onclick = (event) => {
+        event.preventDefault();
+        if (!busy) this.#run(task, "share", save);
+      };
+      return h("label.check", { key: role }, h("input", { type: "checkbox", checked: shared, onclick }), t("sharing.role", { role }));
+    });
   }
 
   /** The dialog that confirms a cancel. It goes by itself if the task ends first. */

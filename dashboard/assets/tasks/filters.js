@@ -45,6 +45,7 @@ export class Filters {
     const { t, router, connection, update } = this.#ui;
     const { route } = router;
     const count = this.#count();
+    const shared = route.scope === "shared";
     /** @param {keyof typeof noFilters} name */
     const setter = (name) => (/** @type {string} */ value) => router.go({ [name]: value, cursor: "" }, { replace: true });
     /** @param {"from" | "to"} name */
@@ -63,6 +64,12 @@ export class Filters {
       h("div.search", {}, icon("search"), h("input", { ...search, value: this.#typed ?? route.q, oninput: (event) => this.#type(event.target.value) })),
       h(
         "button.button",
+        { type: "button", "aria-label": t("filter.shared"), "aria-pressed": String(shared), onclick: () => setter("scope")(shared ? "" : "shared") },
+        icon("user"),
+        h("span.wording", {}, t("filter.shared")),
+      ),
+      h(
+        "button.button",
         { type: "button", "aria-label": t("filter.title"), "aria-expanded": this.#open, onclick: toggle },
         icon("filter"),
         h("span.wording", {}, t("filter.title")),
@@ -74,7 +81,7 @@ export class Filters {
           {},
           choice("kind", kinds.map((kind) => [kind, t(`kind.${kind}`)])),
           (allServices.length > 1 || route.service) && choice("service", allServices.map((service) => [service, service])),
-          connection.user?.admin && choice("scope", [["own", t("filter.own")]]),
+          connection.user?.admin && !shared && choice("scope", [["own", t("filter.own")]]),
           h("div.days", {}, field(t("filter.from"), date("from")), field(t("filter.to"), date("to"))),
           count > 0 && h("div", {}, this.clearButton()),
         ),
@@ -90,7 +97,8 @@ export class Filters {
   }
 
   #count() {
-    return Object.keys(filtersOf({ ...this.#ui.router.route, q: "" })).length;
+    const { route } = this.#ui.router;
+    return Object.keys(filtersOf({ ...route, q: "", scope: route.scope === "own" ? "own" : "" })).length;
   }
 
   /** @param {string} text */

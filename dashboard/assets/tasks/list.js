@@ -24,10 +24,11 @@ export class TaskList {
   #filters;
   /** @type {Remote<Page<Task>>} */
   #page;
-  /** @type {Remote<Summary>} An admin's own counts, since the connection has the tenant's. */
-  #ownSummary;
+  /** @type {Remote<Summary>} The counts of a scope other than the connection's. */
+  #scopeSummary;
   /** @type {Tab | undefined} The tab of a route that names none. */
   #landing;
+  #countedScope = "";
   #shownQuery = "";
   /** @type {Task[]} Tasks that ended before the user's eyes stay in Running, to show how. */
   #lingering = [];
@@ -43,7 +44,7 @@ export class TaskList {
     this.#overlays = overlays;
     this.#filters = new Filters(ui);
     this.#page = new Remote(ui);
-    this.#ownSummary = new Remote(ui);
+    this.#scopeSummary = new Remote(ui);
     ui.on("route", () => this.#follow());
     ui.on("state", () => this.#follow());
     ui.on("refresh", () => {
@@ -92,13 +93,14 @@ export class TaskList {
     return this.#ui.router.route.cursor.split(".").filter(Boolean);
   }
 
-  get #showsOnlyOwn() {
-    return this.#ui.connection.user?.admin && this.#ui.router.route.scope === "own";
+  get #hasOwnCounts() {
+    const { scope } = this.#ui.router.route;
+    return scope === "shared" || (scope === "own" && this.#ui.connection.user?.admin);
   }
 
   get #query() {
     const { route } = this.#ui.router;
-    return this.#tab && { ...filterQuery(route), status: tabs[this.#tab].statuses.join(), cursor: this.#cursors.at(-1), limit: PAGE_SIZE };
+    return this.#tab && { ...filterQuery(route), parent: route.q ? undefined : "none", status: tabs[this.#tab].statuses.join(), cursor: this.#cursors.at(-1), limit: PAGE_SIZE };
   }
 
   #follow() {
@@ -110,6 +112,8 @@ export class TaskList {
     this.#lingering = [];
     this.#listed = new Set();
     this.#page.clear();
+    if (this.#countedScope !== this.#ui.router.route.scope) this.#scopeSummary.clear();
+    this.#countedScope = this.#ui.router.route.scope;
     this.#load();
   }
 
@@ -117,7 +121,7 @@ export class TaskList {
     const { client, connection, router } = this.#ui;
     const query = this.#query;
     if (!query) return;
-    if (this.#showsOnlyOwn) this.#ownSummary.load(() => client.json("tasks/summary", { query: { scope: "own" } }));
+    if (this.#hasOwnCounts) this.#scopeSummary.load(() => client.json("tasks/summary", { query: { scope: router.route.scope, parent: "none" } }));
     const before = this.#page.value?.items ?? [];
     const listed = this.#listed;
     const loaded = await this.#page.load(async () => {
@@ -139,7 +143,7 @@ export class TaskList {
 
   #tabs() {
     const { t, locale, router, connection } = this.#ui;
-    const summary = this.#showsOnlyOwn ? this.#ownSummary.value : connection.summary;
+    const summary = this.#hasOwnCounts ? this.#scopeSummary.value : connection.summary;
     const links = tabNames.map((tab) => {
       const count = summary?.[tabs[tab].counter];
       const tone = !count ? "neutral" : tab === "running" ? "info" : tab === "failed" ? "danger" : "neutral";
@@ -163,6 +167,9 @@ export class TaskList {
       tasks.splice(place < 0 ? tasks.length : place, 0, task);
     }
     if (tasks.length > 0) return h("ul", {}, tasks.map((task) => taskRow(this.#ui, this.#overlays.actions, connection.latest(task))));
+    if (Object.keys(filtersOf(router.route)).join() === "scope" && router.route.scope === "shared") {
+      return placeholder("user", t("empty.shared"), t("empty.sharedHint"));
+    }
     if (Object.keys(filtersOf(router.route)).length > 0) {
       return placeholder("search", t("empty.search"), t("empty.searchHint"), this.#filters.clearButton());
     }

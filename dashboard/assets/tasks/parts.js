@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { progressBar } from "../core/widgets.js";
-import { isEmptyExport } from "./states.js";
+import { childCounts, isEmptyExport, isQueued } from "./states.js";
 import { dotted, fractionDone, paceText, progressText } from "./wording.js";
 
 /** @import { Command, Kind, Status, Task } from "../api/types.js" */
@@ -23,10 +23,14 @@ export const statusLooks = {
 };
 
 /**
- * An export that matched nothing has completed, but is no good news.
+ * An export that matched nothing has completed, but is no good news. Nor is a
+ * parent whose children did not all complete.
  * @param {Task} task
  */
-export const looksOf = (task) => statusLooks[isEmptyExport(task) ? "COMPLETED_WITH_ERRORS" : task.status];
+export function looksOf(task) {
+  const troubled = task.status === "COMPLETED" && Boolean(childCounts(task)?.troubled);
+  return statusLooks[troubled || isEmptyExport(task) ? "COMPLETED_WITH_ERRORS" : task.status];
+}
 
 /** @type {Record<Kind, IconName>} */
 export const kindIcons = { IMPORT: "upload", EXPORT: "download", PROCESS: "process" };
@@ -55,8 +59,8 @@ export function liveProgress(locale, task) {
   return h(
     "div.live",
     {},
-    h("p.small", {}, h("span", {}, progressText(locale, task)), total > 0 && !finishing && h("strong", {}, locale.percent(fraction ?? 0))),
-    progressBar(task.title, fraction, task.status === "RUNNING" && !task.waiting ? "info" : "neutral"),
+    h("p.small", {}, h("span", {}, progressText(locale, task)), (total > 0 || task.children) && !finishing && h("strong", {}, locale.percent(fraction ?? 0))),
+    progressBar(task.title, fraction, task.status === "RUNNING" && !isQueued(task) ? "info" : "neutral"),
     h("p.small.muted", {}, pace),
   );
 }

@@ -21,6 +21,17 @@ export const isActive = (task) => tabOf(task) === "running";
 /** @param {{ status: Status }} task */
 export const isCompleted = (task) => tabOf(task) === "finished";
 
+/**
+ * A parent's children, counted by how they stand.
+ * @param {Task} task
+ */
+export function childCounts({ children }) {
+  if (!children) return undefined;
+  const total = Object.values(children).reduce((sum, count) => sum + count, 0);
+  const active = tabs.running.statuses.reduce((sum, status) => sum + children[status], 0);
+  return { total, active, ended: total - active, troubled: children.FAILED + children.CANCELLED + children.COMPLETED_WITH_ERRORS };
+}
+
 /** @param {Task} task */
 export const isEmptyExport = (task) => task.kind === "EXPORT" && isCompleted(task) && task.progress.succeeded === 0;
 
@@ -29,3 +40,9 @@ export const isEmptyExport = (task) => task.kind === "EXPORT" && isCompleted(tas
  * @param {Task} task
  */
 export const successorOf = (task) => task.followers.findLast((follower) => follower.took_over);
+
+/**
+ * Whether a running task waits for a worker. A parent whose children run does not.
+ * @param {Task} task
+ */
+export const isQueued = (task) => task.waiting && !childCounts(task)?.active;

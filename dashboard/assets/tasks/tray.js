@@ -74,8 +74,8 @@ export class Tray {
     const before = this.#active.value?.tasks ?? [];
     await this.#active.load(async () => {
       /** @type {Summary} */
-      const own = user?.admin && summary.active ? await client.json("tasks/summary", { query: { scope: "own" } }) : summary;
-      const query = { scope: "own", status: tabs.running.statuses.join(), limit: FOLLOWED };
+      const own = user?.admin && summary.active ? await client.json("tasks/summary", { query: { scope: "own", parent: "none" } }) : summary;
+      const query = { scope: "own", parent: "none", status: tabs.running.statuses.join(), limit: FOLLOWED };
       /** @type {Page<Task>} */
       const page = own.active ? await client.json("tasks", { query }) : { items: [], next_cursor: null };
       for (const task of page.items) connection.observe(task);

@@ -1,6 +1,6 @@
 // A task's state, put into words.
 
-import { isActive, isEmptyExport } from "./states.js";
+import { childCounts, isActive, isEmptyExport } from "./states.js";
 
 /** @import { Follower, Person, Task } from "../api/types.js" */
 /** @import { Locale } from "../core/locale.js" */
@@ -30,7 +30,10 @@ export const nameOf = (person) => person.name || person.id;
 export const aboutText = (task) => dotted(task.source?.name, task.main_parameter, task.subject);
 
 /** @param {Task} task */
-export function fractionDone({ progress: { processed, total, finishing }, status, waiting }) {
+export function fractionDone(task) {
+  const { progress: { processed, total, finishing }, status, waiting } = task;
+  const children = childCounts(task);
+  if (children && (children.active > 0 || !total)) return children.ended / children.total;
   if (status === "RUNNING" && !waiting && (finishing || !total)) return undefined;
   return total > 0 ? Math.min(processed / total, 1) : 0;
 }
@@ -45,6 +48,8 @@ export function progressText(locale, task) {
   const { processed, total, finishing } = task.progress;
   const stage = task.snoozed ? task.snoozed.reason || t("status.waiting") : task.progress.stage;
   if (finishing) return dotted(stage || t("progress.finishing"), t("progress.read", { count: processed }));
+  const children = childCounts(task);
+  if (children && (children.active > 0 || !total)) return dotted(stage, t("children.ended", { done: children.ended, count: children.total }));
   const inRows = task.kind !== "PROCESS";
   const amount = total
     ? t(inRows ? "progress.rowsOf" : "progress.unitsOf", { done: processed, count: total })
@@ -78,6 +83,8 @@ export function outcomeText(locale, task) {
   if (isActive(task)) return progressText(locale, task);
   if (task.status === "FAILED") return locale.withControlNames(task.error?.message ?? "");
   if (task.status === "CANCELLED") return keptText(locale, task);
+  const children = childCounts(task);
+  if (children) return dotted(t("children.count", { count: children.total }), children.troubled > 0 && t("children.troubled", { count: children.troubled }));
   if (task.kind === "PROCESS") return "";
   if (isEmptyExport(task)) return t("outcome.noMatch");
   if (task.kind === "EXPORT") return t("outcome.exported", { count: succeeded });
@@ -120,7 +127,7 @@ export const followedText = ({ t }, { kind, created_by: by }) => t(`followed.${k
  */
 export function cancelText({ t }, task) {
   if (task.kind === "EXPORT") return t("cancel.export");
-  if (task.kind === "PROCESS") return t("cancel.process");
+  if (task.kind === "PROCESS") return t(task.children ? "cancel.parent" : "cancel.process");
   if (task.dry_run) return t("cancel.dryRun");
   if (task.atomic) return t("cancel.atomic");
   const count = task.progress.succeeded;

@@ -40,6 +40,8 @@ type ServiceHealth struct {
 	StreamLag int64
 	// Outdated counts the tasks that lost an event and have yet to be sent again.
 	Outdated int64
+	// Shared counts the tasks that are shared with a role.
+	Shared int64
 }
 
 // Status sums up the service's condition.
@@ -65,6 +67,10 @@ func (c *Catalog) Health(ctx context.Context) (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
+	shared, err := c.store.CountShared(ctx)
+	if err != nil {
+		return Health{}, err
+	}
 	health := Health{Redis: snapshot.Redis}
 	lag := func(count func(context.Context) (int64, error)) (entries int64) {
 		if health.Redis {
@@ -80,7 +86,7 @@ func (c *Catalog) Health(ctx context.Context) (Health, error) {
 	for _, name := range slices.Compact(names) {
 		service := ServiceHealth{
 			Name: name, Workload: workloads[name], Workers: snapshot.Services[name].Workers, StreamLag: lag(c.bus.Control(name).Lag),
-			Outdated: outdated[name],
+			Outdated: outdated[name], Shared: shared[name],
 		}
 		// All of a service's workers read the same tables.
 		for _, worker := range service.Workers {

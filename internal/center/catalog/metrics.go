@@ -42,6 +42,7 @@ func (c *Catalog) Collect(metrics chan<- prometheus.Metric) {
 		gauge("service_oldest_unanswered_command_seconds", "Age of the oldest unanswered command.", s.OldestUnansweredSeconds, service)
 		gauge("service_dead_letters", "Events that could not be projected.", float64(s.DeadLetters), service)
 		gauge("service_outdated_tasks", "Tasks that lost an event, and that the owner has yet to send again.", float64(s.Outdated), service)
+		gauge("service_shared_tasks", "Tasks that are shared with a role.", float64(s.Shared), service)
 		if health.Redis {
 			gauge("service_workers", "Workers with a live heartbeat.", float64(len(s.Workers)), service)
 			gauge("service_stream_lag", "Entries of the command stream that no worker has finished.", float64(s.StreamLag), service)
@@ -50,6 +51,7 @@ func (c *Catalog) Collect(metrics chan<- prometheus.Metric) {
 			gauge("service_stranded_tasks", "Tasks whose lease has lapsed.", float64(s.Owner.Stranded), service)
 			gauge("service_stalled_tasks", "Held tasks that have long made no progress.", float64(s.Owner.Stalled), service)
 			gauge("service_failing_cleanups", "Ended tasks whose OnEnd hook or file cleanup keeps failing.", float64(s.Owner.FailingCleanups), service)
+			gauge("service_waiting_parents", "Processes that wait for their children.", float64(s.Owner.WaitingParents), service)
 			gauge("service_backlog_tasks", "Tasks that wait for a worker.", float64(s.Owner.Backlog), service)
 			gauge("service_outbox_events", "Events that the center has not acknowledged.", float64(s.Owner.OutboxEvents), service)
 			gauge("service_oldest_unsent_event_seconds", "Age of the oldest unacknowledged event.", s.Owner.OldestEventSeconds, service)

@@ -34,6 +34,8 @@ type notice struct {
 	Changes []store.Change `json:"changes,omitempty"`
 	// SignedOut is the key of a session that has ended.
 	SignedOut store.Key `json:"signed_out,omitempty"`
+	// Reshared is the key of a tenant in which a task is now shared with other roles.
+	Reshared store.Key `json:"reshared,omitempty"`
 	// Gap says that an earlier notice was lost.
 	Gap bool `json:"gap,omitempty"`
 }
@@ -82,6 +84,12 @@ func (h *Hub) AnnounceSignOut(ctx context.Context, session store.Key) {
 	h.announce(ctx, notice{SignedOut: session})
 }
 
+// AnnounceSharing tells of a change in whom a task is shared with. Those who watch
+// what is shared with them read afresh, since the task may have left their list.
+func (h *Hub) AnnounceSharing(ctx context.Context, change store.Change) {
+	h.announce(ctx, notice{Changes: []store.Change{change}, Reshared: change.Tenant})
+}
+
 func (h *Hub) announce(ctx context.Context, message notice) {
 	h.note(message)
 	// Until the others have been told of a gap there is no more to tell them,
@@ -122,11 +130,14 @@ func (h *Hub) note(message notice) {
 	for waiter := range h.waiters[message.SignedOut] {
 		waiter.Raise()
 	}
+	for stream := range h.streams[store.SharedKey(message.Reshared)] {
+		stream.reset()
+	}
 	for _, change := range message.Changes {
 		for waiter := range h.waiters[change.TaskID] {
 			waiter.Raise()
 		}
-		if len(h.streams[change.User])+len(h.streams[change.Tenant]) > 0 {
+		if len(h.streams[change.User])+len(h.streams[change.Tenant])+len(h.streams[store.SharedKey(change.Tenant)]) > 0 {
 			h.unread[change.TaskID] = change
 			h.wake.Raise()
 		}
@@ -185,9 +196,11 @@ func (h *Hub) deliver(ctx context.Context) error {
 	for _, task := range changed {
 		// The stored task, not the notice, says who may see it.
 		audience := store.ChangeOf(&task.Task)
-		for _, key := range [...]store.Key{audience.User, audience.Tenant} {
+		for _, key := range [...]store.Key{audience.User, audience.Tenant, store.SharedKey(audience.Tenant)} {
 			for stream := range h.streams[key] {
-				stream.push(task)
+				if slices.ContainsFunc(stream.scopes, func(scope store.Scope) bool { return scope.Covers(task) }) {
+					stream.push(task)
+				}
 			}
 		}
 	}
@@ -202,9 +215,17 @@ func (h *Hub) Watch(id string) (loop.Signal, func()) {
 	return signal, register(h, h.waiters, id, signal)
 }
 
-// Open returns a stream of a scope's tasks, and the call that closes it.
-func (h *Hub) Open(scope store.Scope) (*Stream, func()) {
-	stream := &Stream{Ready: loop.NewSignal()}
+// Open returns a stream of the scopes' tasks, and the call that closes it.
+func (h *Hub) Open(scopes ...store.Scope) (*Stream, func()) {
+	stream := &Stream{Ready: loop.NewSignal(), scopes: scopes}
 	stream.reset()
-	return stream, register(h, h.streams, scope.Key(), stream)
+	stops := make([]func(), len(scopes))
+	for i, scope := range scopes {
+		stops[i] = register(h, h.streams, scope.Key(), stream)
+	}
+	return stream, func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
 }

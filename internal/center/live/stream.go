@@ -17,7 +17,8 @@ const maxBehind = 1000
 // one: it misses states in between, and gets the latest.
 type Stream struct {
 	// Ready is raised when there is something to take.
-	Ready loop.Signal
+	Ready  loop.Signal
+	scopes []store.Scope
 
 	mutex   sync.Mutex
 	gap     bool

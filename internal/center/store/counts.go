@@ -11,14 +11,16 @@ import (
 // Summary counts the tasks on a list.
 type Summary struct{ Active, Completed, Failed, Cancelled int64 }
 
-// Summary costs the same however many tasks there are.
+// Summary costs the same however many tasks there are, except for shared ones.
 func (s *Store) Summary(ctx context.Context, scope Scope) (Summary, error) {
 	return summarise(ctx, s.pool, scope)
 }
 
 func summarise(ctx context.Context, db querier, scope Scope) (Summary, error) {
-	where := scope.conditions()
-	if !scope.Tenant {
+	where, counts := scope.conditions(), `center.tallies`
+	if scope.Shared {
+		counts = `(SELECT *, 1 AS tasks FROM center.tasks) t`
+	} else if !scope.Tenant {
 		where.add(`tenant_key = %s`, TenantKey(scope.Actor))
 	}
 	return one(ctx, db, pgx.RowToStructByPos[Summary], `SELECT
@@ -26,7 +28,7 @@ func summarise(ctx context.Context, db querier, scope Scope) (Summary, error) {
 			coalesce(sum(tasks) FILTER (WHERE status IN ('COMPLETED', 'COMPLETED_WITH_ERRORS')), 0)::bigint,
 			coalesce(sum(tasks) FILTER (WHERE status = 'FAILED'), 0)::bigint,
 			coalesce(sum(tasks) FILTER (WHERE status = 'CANCELLED'), 0)::bigint
-		FROM center.tallies WHERE `+where.String(), where.args...)
+		FROM `+counts+` WHERE `+where.String(), where.args...)
 }
 
 // CompactCounts sums the +1 and -1 rows that writers append to center.tallies.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -63,15 +64,19 @@ func (s *Store) Launch(ctx context.Context, launch Launch) error {
 		if tag.RowsAffected() == 0 {
 			return ErrKeyTaken
 		}
+		var sharing pgx.Batch
+		if err := cmp.Or(queueSharing(&sharing, task), tx.SendBatch(ctx, &sharing).Close()); err != nil {
+			return err
+		}
 		return insertCommand(ctx, tx, task.Service, launch.Command)
 	})
 }
 
 func checkUnfinished(ctx context.Context, tx pgx.Tx, actor tasks.Actor, most int64) error {
-	summary, err := summarise(ctx, tx, Scope{Actor: actor})
+	summary, err := summarise(ctx, tx, Scope{Actor: actor, TopLevel: true})
 	if err == nil && summary.Active < most && summary.Active+nearCap >= most {
 		if err = lockUser(ctx, tx, UserKey(actor)); err == nil {
-			summary, err = summarise(ctx, tx, Scope{Actor: actor})
+			summary, err = summarise(ctx, tx, Scope{Actor: actor, TopLevel: true})
 		}
 	}
 	if err == nil && summary.Active >= most {

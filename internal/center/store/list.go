@@ -11,24 +11,53 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// Scope is whose tasks are meant: the actor's own, or with Tenant everyone's in
-// the actor's tenant.
+// Scope is whose tasks are meant. By default they are the actor's own.
 type Scope struct {
-	Actor  tasks.Actor
-	Tenant bool
+	Actor tasks.Actor
+	// Tenant means everyone's in the actor's tenant, and Shared those that others
+	// have shared with the actor.
+	Tenant, Shared bool
+	// TopLevel leaves children out.
+	TopLevel bool
 }
 
-// Key is the user's key or the tenant's.
+// Key is the key under which the scope's changes are announced.
 func (s Scope) Key() Key {
-	if s.Tenant {
+	switch {
+	case s.Shared:
+		return SharedKey(TenantKey(s.Actor))
+	case s.Tenant:
 		return TenantKey(s.Actor)
 	}
 	return UserKey(s.Actor)
 }
 
-// Lists reports whether a task of the scope is on its list.
+// listings are those of the tasks that are on the scope's list.
+func (s Scope) listings() []Listing {
+	listings := []Listing{Listed}
+	if s.Tenant || s.Shared {
+		listings = append(listings, Dismissed)
+	}
+	if !s.TopLevel {
+		listings = append(listings, Child)
+	}
+	return listings
+}
+
+// Covers reports whether a task belongs to the scope, whether or not it is listed.
+func (s Scope) Covers(task *Task) bool {
+	switch {
+	case s.Shared:
+		return task.IsSharedWith(s.Actor)
+	case s.Tenant:
+		return task.Actor.Tenant == s.Actor.Tenant
+	}
+	return UserKey(task.Actor) == s.Key()
+}
+
+// Lists reports whether a task is on the scope's list.
 func (s Scope) Lists(task *Task) bool {
-	return task.Listing == Listed || (s.Tenant && task.Listing == Dismissed)
+	return s.Covers(task) && slices.Contains(s.listings(), task.Listing)
 }
 
 // Cursor is a position in a list that is ordered by time.
@@ -42,6 +71,8 @@ type Filter struct {
 	Statuses                     []tasks.Status
 	Kind                         tasks.Kind
 	Service, Definition, Subject string
+	// ParentID selects the children of one task.
+	ParentID string
 	// Words is a task's id, or words that must all occur.
 	Words    string
 	From, To time.Time
@@ -74,10 +105,16 @@ func (c *conditions) String() string { return strings.Join(c.terms, " AND ") }
 
 func (s Scope) conditions() *conditions {
 	where := &conditions{}
-	if s.Tenant {
-		where.add(`tenant_key = %s AND listing <> 'withdrawn'`, s.Key())
-	} else {
-		where.add(`user_key = %s AND listing = 'listed'`, s.Key())
+	where.add(`listing = ANY(%s::text[])`, texts(s.listings()))
+	switch {
+	case s.Shared:
+		shared := `ARRAY(SELECT id FROM center.tasks WHERE shared_keys && %[1]s::uuid[])`
+		where.add(`(id = ANY(`+shared+`) OR root_id = ANY(`+shared+`)) AND user_key <> %[2]s AND tenant_key = %[3]s`,
+			roleKeys(s.Actor, s.Actor.Roles), UserKey(s.Actor), TenantKey(s.Actor))
+	case s.Tenant:
+		where.add(`tenant_key = %s`, s.Key())
+	default:
+		where.add(`user_key = %s`, s.Key())
 	}
 	return where
 }
@@ -91,13 +128,13 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, limit int)
 		statuses = slices.Compact(slices.Sorted(slices.Values(filter.Statuses)))
 	}
 	order := ` ORDER BY created_at DESC, id DESC LIMIT ` + strconv.Itoa(limit)
-	if filter.Subject != "" || IsID(filter.Words) {
+	if scope.Shared || filter.ParentID != "" || filter.Subject != "" || IsID(filter.Words) {
 		where.add(`status = ANY(%s::text[])`, texts(statuses))
 		return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t WHERE `+where.String()+order, where.args...)
 	}
 	scans := make([]string, len(statuses))
 	for i, status := range statuses {
-		scans[i] = `(SELECT id, state, created_at, version, listing, asked FROM center.tasks
+		scans[i] = `(SELECT id, state, created_at, version, listing, asked, kind, user_key, parent_id, root_id, shared_with FROM center.tasks
 			WHERE status = ` + where.param(string(status)) + ` AND ` + where.String() + order + `)`
 	}
 	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM (`+strings.Join(scans, " UNION ALL ")+`) t`+order, where.args...)
@@ -108,6 +145,9 @@ func (f Filter) narrow(where *conditions, tenant string) {
 		if exact[1] != "" {
 			where.add(exact[0]+` = %s`, storable(exact[1]))
 		}
+	}
+	if f.ParentID != "" {
+		where.add(`parent_id = %s`, f.ParentID)
 	}
 	if f.Subject != "" {
 		where.add(`subject_key = %s`, KeyOf(tenant, f.Subject))

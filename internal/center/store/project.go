@@ -45,6 +45,12 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 			return nil, err
 		}
 		queueRelatives(batch, stateful, &changes)
+		queueParents(batch, stateful, &changes)
+		for _, event := range stateful {
+			if err := queueSharing(batch, event.Task); err != nil {
+				return nil, err
+			}
+		}
 		if err := s.send(ctx, batch, stateful); err != nil {
 			return nil, err
 		}

@@ -31,6 +31,8 @@ const (
 	Listed Listing = "listed"
 	// Dismissed is off its user's list, and still on the admins'.
 	Dismissed Listing = "dismissed"
+	// Child is the listing of every task that has a parent.
+	Child Listing = "child"
 	// Withdrawn is a launch whose refusal went to the requester. No one sees it.
 	Withdrawn Listing = "withdrawn"
 )
@@ -46,6 +48,8 @@ type Task struct {
 	Asked tasks.Command
 	// Family is set for an ended import that has a link or a follower.
 	Family followup.Family
+	// Children counts the children of a parent by status, and is nil for any other task.
+	Children map[tasks.Status]int64
 }
 
 // Pending is the command that was requested and is not yet applied.
@@ -77,15 +81,18 @@ func (t *Task) Allowed() []tasks.Command {
 	return nil
 }
 
-const taskColumns = `t.state, t.created_at, t.version, t.listing, coalesce(t.asked, '')`
+const taskColumns = `t.state, t.created_at, t.version, t.listing, coalesce(t.asked, ''), coalesce(t.parent_id::text, ''), ` + sharedWithColumn + `, ` + childCountsColumn
 
 // scanTask reads taskColumns, and then any further columns into more.
 func scanTask(row pgx.Row, more ...any) (*Task, error) {
 	var task Task
 	var createdAt time.Time
-	err := row.Scan(append([]any{&task.Task, &createdAt, &task.Version, &task.Listing, &task.Asked}, more...)...)
+	var parentID string
+	var sharedWith []string
+	err := row.Scan(append([]any{&task.Task, &createdAt, &task.Version, &task.Listing, &task.Asked, &parentID, &sharedWith, &task.Children}, more...)...)
 	// The column never changes, so lists and their cursors agree with the task.
 	task.CreatedAt = createdAt
+	task.ParentID, task.SharedWith = parentID, sharedWith
 	return &task, orNotFound(err)
 }
 

@@ -86,6 +86,14 @@ func (e *Engine) Command(ctx context.Context, command wire.Command) (tasks.Task,
 
 func (e *Engine) command(ctx context.Context, run *store.Run, command wire.Command) (tasks.Task, error) {
 	refusal, err := e.Authorize(ctx, tasks.AuthorizeRequest{Command: command.Command, By: command.By, Task: run.Task})
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	return e.applyCommand(ctx, run, command, refusal)
+}
+
+// applyCommand applies a command, or answers it with the given refusal.
+func (e *Engine) applyCommand(ctx context.Context, run *store.Run, command wire.Command, refusal *tasks.Refusal) (_ tasks.Task, err error) {
 	for err == nil {
 		var ed *lifecycle.Edit
 		if command.Command == tasks.CommandRetry && run.Kind == tasks.KindImport {
@@ -102,7 +110,7 @@ func (e *Engine) command(ctx context.Context, run *store.Run, command wire.Comma
 			}
 			return ed.Task, nil
 		case errors.Is(err, lifecycle.ErrNoChange):
-			return e.Get(ctx, run.ID, command.By)
+			return e.Get(ctx, run.ID, run.Actor)
 		case errors.Is(err, store.ErrKeyTaken):
 			// Another task has taken the unique key since this one failed.
 			refusal, err = e.KeyTaken(ctx, e.Control, run, command.By)

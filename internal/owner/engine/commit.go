@@ -44,6 +44,7 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 			return err
 		}
 		ed.CheckpointNo++
+		ed.Children += effects.Children
 		if ed.Progressed = true; !advance.Provisional {
 			ed.Failures, ed.Crashes, ed.Outages = 0, 0, 0
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-var errNotHere = errors.New("steps, ForbidCancel and WriteResultFile cannot be used in this handler")
+var errNotHere = errors.New("steps, children, ForbidCancel and WriteResultFile cannot be used in this handler")
 
 // host is the part of seam.Run that needs no claim. By itself it serves the
 // count that decides whether an export is small.
@@ -126,4 +126,12 @@ func (*host) ForbidCancel(context.Context) error { return errs.Misuse("misplaced
 
 func (*host) WriteResultFile(context.Context, string, func(io.Writer) error) error {
 	return errs.Misuse("misplaced_call", errNotHere)
+}
+
+func (*host) WaitForChildren(context.Context, string) (any, error) {
+	return nil, errs.Misuse("misplaced_call", errNotHere)
+}
+
+func (*host) OpenChildResult(context.Context, string) (io.ReadCloser, error) {
+	return nil, errs.Misuse("misplaced_call", errNotHere)
 }

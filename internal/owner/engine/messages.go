@@ -31,4 +31,9 @@ var (
 		"es": "La tarea terminó, pero falló el trabajo que su servicio hace después. Se reintenta por sí solo. Si falta algo, dé el id de traza de la tarea a soporte.",
 		"ru": "Задача закончилась, но работа, которую сервис выполняет после неё, не удалась. Она повторяется автоматически. Если чего-то не хватает, сообщите в поддержку идентификатор трассировки.",
 	}
+	childExpired = tasks.Text{
+		"en": "A subtask has expired, so its outcome is no longer known. Launch the task again.",
+		"es": "Una subtarea caducó y ya no se conoce su resultado. Inicie la tarea de nuevo.",
+		"ru": "Срок хранения подзадачи истёк, и её результат больше не известен. Запустите задачу заново.",
+	}
 )

@@ -22,6 +22,10 @@ func (a *attempt) runProcess(ctx context.Context, handlers *seam.Handlers) (resu
 		value, err = handlers.Run(ctx)
 		return err
 	}, nil)
+	if err == nil && a.Run().Children > 0 {
+		// A parent must not show as completed while a part of its work goes on.
+		err = a.awaitChildren(ctx, "")
+	}
 	if err != nil {
 		return result, err
 	}

@@ -28,8 +28,10 @@ func (e *Engine) Resync(ctx context.Context, step wire.Resync) (reply wire.Resyn
 	if len(step.Known) > 0 {
 		return reply, nil
 	}
-	if reply.Restated, err = store.IDsAfter(ctx, e.Control, e.Service.Name, step.RestateAfter, store.PageSize); err != nil {
-		return reply, err
+	if reply.Restated = step.Restate; len(step.Restate) == 0 {
+		if reply.Restated, err = store.IDsAfter(ctx, e.Control, e.Service.Name, step.RestateAfter, store.PageSize); err != nil {
+			return reply, err
+		}
 	}
 	for _, id := range reply.Restated {
 		if _, err := e.UpdateByID(ctx, id, func(ed *lifecycle.Edit) error { return e.restate(ctx, ed) }); err != nil && !errors.Is(err, store.ErrNotFound) {

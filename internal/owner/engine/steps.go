@@ -80,6 +80,7 @@ func (a *attempt) stepOnce(ctx context.Context, name string, stored json.RawMess
 		return err
 	}
 	err := a.Transact(ctx, func(ctx context.Context, tx *txn.Tx) (txn.Advance, error) {
+		tx.ChildLauncher = a.childLauncher(tx, name)
 		var next store.Step
 		err := tx.Call(func() (err error) {
 			next.Value, next.Done, err = do(ctx, tx.Public, stored)

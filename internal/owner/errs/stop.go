@@ -43,6 +43,14 @@ func (c ConnectionClosed) Error() string {
 
 func (ConnectionClosed) Unwrap() error { return Outage }
 
+// AwaitingChildren stops a process until its children have ended. Step is the digest
+// of the step that launched them, or empty for all its children.
+type AwaitingChildren struct{ Step string }
+
+func (a AwaitingChildren) Error() string { return a.Unwrap().Error() }
+
+func (AwaitingChildren) Unwrap() error { return Interruption("it waits for its children") }
+
 // Class is the kind of error that ended an attempt, which decides what follows.
 type Class int
 
@@ -53,6 +61,7 @@ const (
 	// ClassPermanent is an error that trying again would not cure.
 	ClassPermanent
 	ClassSnooze
+	ClassAwaitingChildren
 	ClassOutage
 	// ClassCollision is a deadlock or a serialization failure.
 	ClassCollision
@@ -64,11 +73,14 @@ const (
 // classes gets the first of them in the order below.
 func Classify(err error) Class {
 	_, snoozed := errors.AsType[seam.SnoozeError](err)
+	_, awaiting := errors.AsType[AwaitingChildren](err)
 	switch {
 	case Permanent(err) != nil:
 		return ClassPermanent
 	case snoozed:
 		return ClassSnooze
+	case awaiting:
+		return ClassAwaitingChildren
 	case IsOutage(err):
 		return ClassOutage
 	case IsCollision(err):

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
+	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/owner/telemetry"
 	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
@@ -34,7 +35,19 @@ func (l *Launcher) FromClient(ctx context.Context, actor tasks.Actor, launch tas
 }
 
 // LaunchIn queues a task within the caller's transaction.
-func (l *Launcher) LaunchIn(ctx context.Context, tx postgres.RowQuerier, actor tasks.Actor, launch tasks.Launch) (task tasks.Task, err error) {
+func (l *Launcher) LaunchIn(ctx context.Context, tx postgres.RowQuerier, actor tasks.Actor, launch tasks.Launch) (tasks.Task, error) {
+	return l.launchInTx(ctx, request{tx: tx}, actor, launch)
+}
+
+// LaunchChild queues a child within the transaction of one of its parent's steps.
+func (l *Launcher) LaunchChild(ctx context.Context, tx postgres.RowQuerier, parent *store.Run, step string, launch tasks.Launch) (tasks.Task, error) {
+	// The step makes the launch happen once, and the top of the tree says who may see it.
+	launch.IdempotencyKey, launch.SharedWith = "", nil
+	return l.launchInTx(ctx, request{tx: tx, parent: parent, parentStep: store.Digest(step)}, parent.Actor, launch)
+}
+
+func (l *Launcher) launchInTx(ctx context.Context, r request, actor tasks.Actor, launch tasks.Launch) (task tasks.Task, err error) {
+	tx := r.tx
 	// A tenant's role has no rights in schema tasks, so it is reset for the launch.
 	var role string
 	if err := tx.QueryRow(ctx, `SELECT current_setting('role')`).Scan(&role); err != nil {
@@ -52,7 +65,7 @@ func (l *Launcher) LaunchIn(ctx context.Context, tx postgres.RowQuerier, actor t
 		}()
 	}
 
-	launched, err := l.fromOwner(ctx, request{tx: tx}, actor, launch)
+	launched, err := l.fromOwner(ctx, r, actor, launch)
 	if err != nil {
 		return task, err
 	}
@@ -63,7 +76,7 @@ func (l *Launcher) fromOwner(ctx context.Context, r request, actor tasks.Actor, 
 	inner := seam.Unpack(&launch)
 	details := &wire.Launch{
 		Definition: inner.Definition, Subject: launch.Subject, Options: launch.Options, Link: launch.Link,
-		TraceParent: telemetry.TraceParent(ctx, ""), RequestID: tasks.RequestID(ctx),
+		TraceParent: telemetry.TraceParent(ctx, ""), RequestID: tasks.RequestID(ctx), SharedWith: launch.SharedWith,
 	}
 	switch {
 	case inner.File != nil:
@@ -82,7 +95,11 @@ func (l *Launcher) fromOwner(ctx context.Context, r request, actor tasks.Actor, 
 	if err == nil {
 		command := NewCommand(tasks.CommandLaunch, "", actor)
 		command.Launch, r.idempotencyKey = details, launch.IdempotencyKey
-		launched, err = l.launch(ctx, r, l.newRun(command))
+		run := l.newRun(command)
+		if parent := r.parent; parent != nil {
+			run.ParentID, run.RootID, run.Depth, run.ParentStep = parent.ID, cmp.Or(parent.RootID, parent.ID), parent.Depth+1, r.parentStep
+		}
+		launched, err = l.launch(ctx, r, run)
 	}
 	// After any other error the task may exist, so its file is left to retention.
 	if inner.File != nil && (launched.Repeated || errs.IsRefusal(err)) {

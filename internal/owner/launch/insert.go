@@ -60,6 +60,10 @@ func (l *Launcher) withIdempotencyKey(ctx context.Context, tx postgres.RowQuerie
 	}
 	key = store.Digest(run.Service, run.Actor.Tenant, run.Actor.Company, run.Actor.ID, key)
 	use := store.KeyUse{TaskID: run.ID, Fingerprint: store.Digest(run.Definition, run.Params, run.Subject, run.Options, run.Link, fileHash)}
+	if len(run.SharedWith) > 0 {
+		// Apart from the rest, so that fingerprints stored by earlier versions still match.
+		use.Fingerprint = store.Digest(use.Fingerprint, run.SharedWith)
+	}
 	holder, err := store.UseKey(ctx, tx, key, use, l.Config.IdempotencyWindow)
 	switch {
 	case err != nil:

@@ -33,6 +33,9 @@ type request struct {
 	mayRunInline bool
 	// cancel is an authorized cancel that arrived together with the launch.
 	cancel *wire.Command
+	// parent is set for a child, and parentStep is the digest of the step that launches it.
+	parent     *store.Run
+	parentStep string
 }
 
 // Launched is a task that has been stored.
@@ -76,7 +79,7 @@ func (l *Launcher) newRun(command wire.Command) *store.Run {
 			ID: command.TaskID, Service: l.Service.Name, Definition: launch.Definition, Kind: launch.Kind,
 			Title: tasks.Text{"en": launch.Definition}, Subject: launch.Subject, Actor: command.By, Params: launch.Params,
 			Options: launch.Options, Source: launch.Source, Link: launch.Link, RequestID: launch.RequestID,
-			Status: tasks.StatusPending, CreatedAt: command.RequestedAt.UTC(),
+			SharedWith: launch.SharedWith, Status: tasks.StatusPending, CreatedAt: command.RequestedAt.UTC(),
 		},
 		Retention: l.Config.Retention,
 	}

@@ -71,4 +71,9 @@ var (
 		"es": "Otra tarea ya está reintentando estas filas. Espere a que termine o, si falló, reinténtela.",
 		"ru": "Эти строки уже повторяет другая задача. Дождитесь её или, если был сбой, повторите её.",
 	}
+	badRoles = tasks.Text{
+		"en": "A task can be shared with at most %d roles, each a name of 1 to 255 bytes.",
+		"es": "Una tarea se puede compartir con %d roles como máximo, cada uno con un nombre de 1 a 255 bytes.",
+		"ru": "Задачей можно поделиться не более чем с %d ролями; имя роли занимает от 1 до 255 байт.",
+	}
 )

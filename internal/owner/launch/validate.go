@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -25,6 +26,7 @@ import (
 
 const (
 	maxSubjectBytes = 1000
+	maxSharedRoles  = 50
 	maxTenantBytes  = 1000
 )
 
@@ -107,6 +109,8 @@ func checkShape(def *registry.Definition, run *store.Run) *tasks.Refusal {
 		return errs.Invalid("invalid_actor", badActor)
 	case len(run.Subject) > maxSubjectBytes:
 		return errs.Invalid("invalid_subject", longSubject.With(maxSubjectBytes))
+	case len(run.SharedWith) > maxSharedRoles || slices.ContainsFunc(run.SharedWith, isBadRole):
+		return errs.Invalid("invalid_shared_with", badRoles.With(maxSharedRoles))
 	case isImport && run.Source == nil:
 		return errs.Invalid("file_missing", fileMissing)
 	case !isImport && (run.Source != nil || run.Link != nil):
@@ -122,5 +126,7 @@ func checkShape(def *registry.Definition, run *store.Run) *tasks.Refusal {
 	}
 	return nil
 }
+
+func isBadRole(role string) bool { return role == "" || len(role) > 255 || !storable(role) }
 
 func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }

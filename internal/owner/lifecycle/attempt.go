@@ -27,7 +27,7 @@ const (
 
 // Claim starts an attempt, with a lease of the given length.
 func (ed *Edit) Claim(lease time.Duration) error {
-	if ed.Held || (ed.Status != tasks.StatusPending && ed.Status != tasks.StatusRunning) {
+	if ed.Held || ed.ParentPaused || (ed.Status != tasks.StatusPending && ed.Status != tasks.StatusRunning) {
 		return ErrNoChange
 	}
 	ed.Epoch++
@@ -66,13 +66,14 @@ var outcomes = map[errs.Class]struct {
 	label string
 	apply func(ed *Edit, cause error)
 }{
-	errs.ClassBug:         {"retried", (*Edit).retryOrFail},
-	errs.ClassPermanent:   {"failed", func(ed *Edit, cause error) { ed.Fail(errs.Permanent(cause)) }},
-	errs.ClassSnooze:      {"snoozed", (*Edit).snooze},
-	errs.ClassOutage:      {"outage", (*Edit).waitForServer},
-	errs.ClassCollision:   {"outage", (*Edit).waitForServer},
-	errs.ClassSliceOver:   {"yielded", func(ed *Edit, _ error) { ed.Requeue(0) }},
-	errs.ClassInterrupted: {"interrupted", func(ed *Edit, _ error) { ed.requeueAtFront() }},
+	errs.ClassBug:              {"retried", (*Edit).retryOrFail},
+	errs.ClassPermanent:        {"failed", func(ed *Edit, cause error) { ed.Fail(errs.Permanent(cause)) }},
+	errs.ClassSnooze:           {"snoozed", (*Edit).snooze},
+	errs.ClassAwaitingChildren: {"waiting", (*Edit).awaitChildren},
+	errs.ClassOutage:           {"outage", (*Edit).waitForServer},
+	errs.ClassCollision:        {"outage", (*Edit).waitForServer},
+	errs.ClassSliceOver:        {"yielded", func(ed *Edit, _ error) { ed.Requeue(0) }},
+	errs.ClassInterrupted:      {"interrupted", func(ed *Edit, _ error) { ed.requeueAtFront() }},
 }
 
 // Stop decides what becomes of a task whose attempt ended in an error, and returns

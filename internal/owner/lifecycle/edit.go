@@ -47,6 +47,7 @@ func (ed *Edit) Seal(traceParent string) error {
 		ed.SnoozedUntil, ed.SnoozeReason = time.Time{}, nil
 	}
 	ed.PendingCommand = ""
+	ed.ParentPaused = ed.ParentPaused && ed.Status == tasks.StatusPending
 	if ed.Request != nil {
 		ed.PendingCommand = ed.Request.Command
 	}

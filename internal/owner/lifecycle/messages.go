@@ -144,4 +144,19 @@ var (
 		"es": "Una orden posterior la reemplazó.",
 		"ru": "Её заменила более поздняя команда.",
 	}
+	waitsForPausedParent = tasks.Text{
+		"en": "It will not start while the task that it is part of is paused.",
+		"es": "No empezará mientras esté pausada la tarea de la que forma parte.",
+		"ru": "Задача не начнётся, пока приостановлена задача, частью которой она является.",
+	}
+	tooManyChildren = tasks.Text{
+		"en": "A task can have at most %d subtasks. Launch it for a smaller part of the work.",
+		"es": "Una tarea admite como máximo %d subtareas. Iníciela para una parte menor del trabajo.",
+		"ru": "У задачи может быть не больше %d подзадач. Запустите её для меньшей части работы.",
+	}
+	tooManyLevels = tasks.Text{
+		"en": "Subtasks can be nested at most %d levels deep. Tell the team that runs the service.",
+		"es": "Las subtareas admiten como máximo %d niveles. Avise al equipo que mantiene el servicio.",
+		"ru": "Уровней вложенности подзадач может быть не больше %d. Сообщите команде, которая поддерживает сервис.",
+	}
 )

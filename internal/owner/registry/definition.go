@@ -62,6 +62,7 @@ func (d *Definition) complete(config tasks.Config) error {
 		return d.completeExport()
 	}
 	d.Entry.Kind, d.Entry.Pausable = tasks.KindProcess, d.Process.Pausable
+	d.Entry.TenantReadsResult = d.Process.TenantReadsResult
 	return nil
 }
 

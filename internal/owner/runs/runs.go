@@ -36,6 +36,8 @@ type Runs struct {
 	// These are raised after a commit that added to the outbox, that made a task
 	// ready or freed a slot, and that added a cleanup job.
 	EventAdded, BacklogChanged, TaskEnded loop.Signal
+	// TreeChanged is raised when a parent or a child stops or is queued.
+	TreeChanged loop.Signal
 
 	lockWaits *semaphore.Weighted
 }
@@ -45,7 +47,7 @@ func New(config tasks.Config, service tasks.Service, definitions registry.Defini
 	return &Runs{
 		Config: config, Service: service, Definitions: definitions, Logger: config.Logger.With("service", service.Name),
 		Control: control, Grouped: store.NewGroup(control, postgres.QueryTimeout),
-		EventAdded: loop.NewSignal(), BacklogChanged: loop.NewSignal(), TaskEnded: loop.NewSignal(),
+		EventAdded: loop.NewSignal(), BacklogChanged: loop.NewSignal(), TaskEnded: loop.NewSignal(), TreeChanged: loop.NewSignal(),
 		lockWaits: semaphore.NewWeighted(int64(control.Config().MaxConns / 2)),
 	}
 }
@@ -135,6 +137,9 @@ func (r *Runs) Announce(ed *lifecycle.Edit) {
 	}
 	if ed.Place != store.Stay {
 		r.BacklogChanged.Raise()
+	}
+	if (ed.Children > 0 || ed.ParentID != "") && (ed.Place == store.Park || ed.Place == store.Queue) {
+		r.TreeChanged.Raise()
 	}
 	if ed.Cleanup {
 		r.TaskEnded.Raise()

@@ -124,7 +124,8 @@ func Health(ctx context.Context, db postgres.DB, service string, stalledAfter ti
 	var health wire.Health
 	err := db.QueryRow(ctx, `
 		SELECT active.stranded, active.stalled, active.queued + backlog.count, outbox.count, outbox.age,
-			(SELECT count(*) FROM tasks.endings WHERE service = $1 AND failed)
+			(SELECT count(*) FROM tasks.endings WHERE service = $1 AND failed),
+			(SELECT count(*) FROM tasks.runs WHERE service = $1 AND `+isWaitingParent+`)
 		FROM (SELECT count(*) FILTER (WHERE lease_until < now()) AS stranded,
 				count(*) FILTER (WHERE lease_until >= now() AND progress_at < now() - make_interval(secs => $2)) AS stalled,
 				count(dispatched_at) AS queued
@@ -132,7 +133,7 @@ func Health(ctx context.Context, db postgres.DB, service string, stalledAfter ti
 			(SELECT count(*) FROM tasks.runs WHERE service = $1 AND ready_at IS NOT NULL AND dispatched_at IS NULL) backlog,
 			(SELECT count(*), coalesce(extract(epoch FROM clock_timestamp() - min(created_at)), 0)::float8 AS age
 			FROM tasks.outbox WHERE service = $1) outbox`, service, stalledAfter.Seconds(),
-	).Scan(&health.Stranded, &health.Stalled, &health.Backlog, &health.OutboxEvents, &health.OldestEventSeconds, &health.FailingCleanups)
+	).Scan(&health.Stranded, &health.Stalled, &health.Backlog, &health.OutboxEvents, &health.OldestEventSeconds, &health.FailingCleanups, &health.WaitingParents)
 	if err != nil {
 		return nil, err
 	}

@@ -10,10 +10,12 @@ import (
 )
 
 // Expiring lists, by id and after the given one, the tasks whose retention ran
-// out before the cutoff.
+// out before the cutoff. A child is kept for as long as its parent may run.
 func Expiring(ctx context.Context, db postgres.DB, service string, cutoff time.Time, after string, limit int) ([]string, error) {
 	return postgres.Collect(ctx, db, pgx.RowTo[string], `
-		SELECT id::text FROM tasks.runs WHERE service = $1 AND expires_at < $2 AND id > $3 ORDER BY runs.id LIMIT $4`,
+		SELECT id::text FROM tasks.runs child WHERE service = $1 AND expires_at < $2 AND id > $3 AND NOT EXISTS (
+			SELECT FROM tasks.runs WHERE id = child.parent_id AND status IN ('PENDING', 'RUNNING', 'PAUSED', 'FAILED'))
+		ORDER BY child.id LIMIT $4`,
 		service, cutoff, after, limit)
 }
 

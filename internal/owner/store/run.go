@@ -36,6 +36,10 @@ type Run struct {
 	AfterPartial bool `json:"after_partial,omitempty"`
 	// Refused is why the launch was turned down.
 	Refused *tasks.Refusal `json:"refused,omitempty"`
+	// Depth is the number of the task's ancestors, and ParentStep a digest of the name
+	// of the step that launched it.
+	Depth      int    `json:"depth,omitempty"`
+	ParentStep string `json:"parent_step,omitempty"`
 
 	// Seq is the number of the last event, and RowsSince as in wire.Event.
 	Seq       int64 `json:"seq"`
@@ -68,6 +72,10 @@ type Run struct {
 	Request *wire.Answer `json:"request,omitempty"`
 	// Draft is the file that a process wrote, until it completes.
 	Draft *tasks.FileInfo `json:"draft,omitempty"`
+	// Children counts the children that the task has launched.
+	Children int `json:"children,omitempty"`
+	// ParentPaused keeps a PENDING task out of the backlog, since it cannot be PAUSED.
+	ParentPaused bool `json:"parent_paused,omitempty"`
 
 	Version    int64           `json:"-"`
 	Epoch      int64           `json:"-"`

@@ -45,6 +45,8 @@ type Change struct {
 	Steps map[string]Step
 	// Interruptible marks the start of an attempt that can give up its slot.
 	Interruptible bool
+	// AwaitedStep is the digest of the step whose children a parked parent waits for.
+	AwaitedStep string
 	// Progressed restarts the clock that finds stalled tasks.
 	Progressed bool
 	// IfLapsed applies the save only while the lease is lapsed.
@@ -69,12 +71,13 @@ func Insert(ctx context.Context, db postgres.RowQuerier, run *Run, change Change
 	}
 	args := arguments{
 		run.ID, run.Service, run.Definition, run.Actor.Tenant, string(run.Status), run.UniqueKey, sourceKey, state,
-		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(), run.follows(), extra,
+		change.Place == Queue, change.Delay.Seconds(), run.expiresAt(), run.rowsTaken(), run.follows(), extra, run.ParentID, run.ParentStep,
 	}
 	inserted, err := write(ctx, db, run, change, args, `
-		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows, state_extra)
+		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows, state_extra, parent_id, parent_step)
 		VALUES ($1, $2, $3, $4, $5, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
-			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid, $14::text::json)
+			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid, $14::text::json,
+			nullif($15, '')::uuid, nullif($16, ''))
 		ON CONFLICT DO NOTHING`)
 	run.Version = 1
 	return inserted, err
@@ -108,6 +111,12 @@ func Save(ctx context.Context, db postgres.RowQuerier, run *Run, change Change) 
 			return err
 		}
 		query.WriteString(", checkpoint = " + args.add(string(run.Checkpoint)) + "::text::json, checkpoint_extra = " + args.add(extra) + "::text::json")
+	}
+	if run.Children > 0 {
+		query.WriteString(", has_children = true")
+	}
+	if run.Children > 0 && change.Place == Park {
+		query.WriteString(", awaited_step = nullif(" + args.add(change.AwaitedStep) + ", '')")
 	}
 	if change.Steps != nil {
 		query.WriteString(", has_steps = true")

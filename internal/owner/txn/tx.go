@@ -25,6 +25,8 @@ type Tx struct {
 	Used bool
 	// CurrentRow is the number of the first row that the handler has, or 0.
 	CurrentRow int64
+	// ChildLauncher is set in the steps of a process, and stores a child in this transaction.
+	ChildLauncher func(context.Context, tasks.Launch) (tasks.Task, error)
 	Effects
 
 	pool *Pool
@@ -43,8 +45,10 @@ type Effects struct {
 	Counts []lifecycle.Count
 	// RejectedLate are the rows that an After step rejected.
 	RejectedLate []tasks.RowError
-	callbacks    []func(context.Context)
-	launched     bool
+	// Children counts the children that were launched.
+	Children  int
+	callbacks []func(context.Context)
+	launched  bool
 }
 
 // OwnConn is the connection for our own statements. Unlike Conn, it does not set Used.
@@ -147,6 +151,19 @@ func (tx *Tx) Launch(ctx context.Context, launch any) (string, error) {
 	}
 	tx.launched = true
 	return task.ID, nil
+}
+
+func (tx *Tx) LaunchChild(ctx context.Context, launch any) (string, error) {
+	if tx.ChildLauncher == nil {
+		return "", errs.Misuse("misplaced_call", errors.New("LaunchChild is for the steps of a process that is not AtMostOnce"))
+	}
+	child, err := tx.ChildLauncher(ctx, seam.As[tasks.Launch](launch))
+	if err != nil {
+		return "", fmt.Errorf("launch a child: %w", err)
+	}
+	tx.launched = true
+	tx.Children++
+	return child.ID, nil
 }
 
 func (tx *Tx) Row() int64 { return tx.CurrentRow }

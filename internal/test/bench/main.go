@@ -60,6 +60,7 @@ var benchmarks = []benchmark{
 	{"xlsx", benchXLSX},
 	{"shapes", benchShapes},
 	{"processes", benchProcesses},
+	{"children", benchChildren},
 	{"launch", benchLaunch},
 	{"commands", benchCommands},
 	{"takeover", benchTakeover},

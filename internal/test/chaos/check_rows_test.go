@@ -27,6 +27,8 @@ func (c *checker) checkJob(j *job, task *rest.Task) {
 	switch j.definition {
 	case "export":
 		c.checkExport(j, task, finished)
+	case "parent":
+		c.checkParent(j, task, finished)
 	case "post":
 		written := c.written(j)
 		if n := len(written); finished && n != len(j.rows) || n > 0 && written[n-1] != n {

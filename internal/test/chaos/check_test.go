@@ -90,6 +90,7 @@ func (c *checker) inFlight() (waiting []string) {
 	count(c.centerDB, `center.commands WHERE answered_at IS NULL`)
 	count(c.ownerDB, `tasks.runs WHERE coalesce(lease_until, ready_at, dispatched_at) IS NOT NULL`)
 	count(c.ownerDB, `tasks.endings`)
+	count(c.ownerDB, `tasks.cascades`)
 	count(c.ownerDB, `tasks.outbox`)
 	count(c.centerDB, `center.failed_events WHERE retry_at IS NOT NULL`)
 	for _, stream := range []string{eventStream, commandStream} {

@@ -38,10 +38,13 @@ var (
 		{definition: "export"},
 		{definition: "export", options: asXLSX},
 		{definition: "post"},
+		{definition: "parent"},
 	}
 )
 
-func (s shape) isImport() bool { return s.definition != "export" && s.definition != "post" }
+func (s shape) isImport() bool {
+	return s.definition != "export" && s.definition != "post" && s.definition != "parent"
+}
 
 // isWhole reports whether the task is one transaction.
 func (s shape) isWhole() bool { return s.definition == "atomic" || s.options.DryRun }
@@ -154,4 +157,12 @@ func (j *job) readTable(file io.Reader) (table [][]string, err error) {
 		table, err = book.GetRows(book.GetSheetName(0), excelize.Options{RawCellValue: true})
 	}
 	return table[min(1, len(table)):], err
+}
+
+// sharedWith shares every parent, and so its children.
+func (s shape) sharedWith() []string {
+	if s.definition == "parent" {
+		return []string{"ledger"}
+	}
+	return nil
 }

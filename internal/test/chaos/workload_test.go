@@ -91,7 +91,7 @@ func insist[T any](ctx context.Context, w *workload, j *job, request func(contex
 
 func (w *workload) launch(ctx context.Context, j *job) bool {
 	launch := rest.Launch{
-		Service: "ledger", Definition: j.definition, Subject: j.key, IdempotencyKey: j.key, Options: j.options,
+		Service: "ledger", Definition: j.definition, Subject: j.key, IdempotencyKey: j.key, Options: j.options, SharedWith: j.sharedWith(),
 		Params: fmt.Appendf(nil, `{"rows": %d, "micros": %d}`, len(j.rows), microsPerRow),
 	}
 	if j.isImport() {

@@ -17,8 +17,31 @@ var Empty = tasks.Process[tasks.None]{
 	Run:   func(context.Context, *tasks.Run[tasks.None]) (any, error) { return nil, nil },
 }
 
-// Service owns Empty.
-var Service = tasks.Service{Name: "empty", Definitions: []tasks.Definition{Empty}}
+// Family is the parameter of Parent.
+type Family struct {
+	Children int `json:"children"`
+}
+
+// Parent launches empty children, and waits for them.
+var Parent = tasks.Process[Family]{
+	Name: "parent",
+	Run: func(ctx context.Context, run *tasks.Run[Family]) (any, error) {
+		_, err := tasks.Step(ctx, run, "launch", func(ctx context.Context, tx *tasks.Tx) (_ tasks.None, err error) {
+			for n := 0; n < run.Params.Children && err == nil; n++ {
+				_, err = tx.LaunchChild(ctx, Empty.With(tasks.None{}))
+			}
+			return tasks.None{}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		children, err := run.WaitForChildren(ctx, "launch")
+		return len(children), err
+	},
+}
+
+// Service owns Empty and Parent.
+var Service = tasks.Service{Name: "empty", Definitions: []tasks.Definition{Empty, Parent}}
 
 // EmptyJob is Empty for River and asynq.
 type EmptyJob struct{}

@@ -32,7 +32,7 @@ var service = tasks.Service{
 	Name: "ledger",
 	Definitions: []tasks.Definition{
 		importByRow, importByBatch, importInParallel, importGroups, importAtomically, importTree, importWithSQL, importWithGORM,
-		exportEntries, postEntries, postLastEntry, crashWorker, askCenter,
+		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter,
 	},
 	OnEnd: func(ctx context.Context, tx *tasks.Tx, task tasks.Task) error {
 		_, err := tx.Exec(ctx, `INSERT INTO ledger.endings VALUES ($1)`, task.ID)
