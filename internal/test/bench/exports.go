@@ -40,9 +40,9 @@ func (s *site) exportLines(format tasks.Format, want workload.Total) contender {
 	check := map[tasks.Format]func(string, workload.Total) error{tasks.FormatCSV: checkCSV, tasks.FormatXLSX: checkXLSX}[format]
 	return contender{product + ", " + string(format), func(ctx context.Context) (measured sample, err error) {
 		path := s.path("exported." + string(format))
-		measured.memory, err = s.withStack(ctx, budget, func(ctx context.Context, st *stack) error {
+		measured.memory, err = s.withStack(ctx, s.owner, func(ctx context.Context, st *stack) error {
 			c := st.as(clerk)
-			task, took, err := c.complete(ctx, rest.Launch{Service: budget.name, Definition: "lines.export", Options: tasks.FileOptions{Format: format}})
+			task, took, err := c.complete(ctx, rest.Launch{Service: s.owner.name, Definition: "lines.export", Options: tasks.FileOptions{Format: format}})
 			if err != nil {
 				return err
 			}

@@ -25,6 +25,8 @@ const (
 type importing struct {
 	definition, path, params string
 	succeeded, rejected      int64
+	// count, if set, names the count that all the rows must be in.
+	count string
 }
 
 func (i importing) launch(uploadID string) rest.Launch {
@@ -37,13 +39,18 @@ func (f lineFile) importing(params string) importing {
 
 // timeImport leaves the upload out of the time, though not out of the center's memory.
 func (s *site) timeImport(ctx context.Context, i importing) (measured sample, err error) {
-	measured.memory, err = s.withStack(ctx, budget, func(ctx context.Context, st *stack) error {
+	measured.memory, err = s.withStack(ctx, s.owner, func(ctx context.Context, st *stack) error {
 		c := st.as(clerk)
 		upload, err := c.upload(ctx, i.path)
 		if err != nil {
 			return err
 		}
-		task, took, err := c.complete(ctx, i.launch(upload))
+		launch := i.launch(upload)
+		launch.Service = s.owner.name
+		task, took, err := c.complete(ctx, launch)
+		if err == nil && i.count != "" {
+			err = same(i.count, task.Counts[i.count], i.succeeded)
+		}
 		if err != nil {
 			return err
 		}

@@ -33,6 +33,8 @@ type site struct {
 	*rig
 	folder string
 	db     *pgxpool.Pool
+	// owner runs the imports and exports of lines.
+	owner program
 	// profiles begins the path of each CPU profile, if any are wanted.
 	profiles string
 	// runs counts each program's profiled runs.
@@ -42,7 +44,7 @@ type site struct {
 func (r *rig) runCase(ctx context.Context, b benchmark) (_ []finding, err error) {
 	ctx, cancel := context.WithTimeout(ctx, caseTimeout)
 	defer cancel()
-	s := &site{rig: r, folder: filepath.Join(r.dir, b.name), runs: map[string]int{}}
+	s := &site{rig: r, owner: budget, folder: filepath.Join(r.dir, b.name), runs: map[string]int{}}
 	if err := os.MkdirAll(s.path("blobs"), 0o750); err != nil {
 		return nil, err
 	}

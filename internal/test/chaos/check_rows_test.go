@@ -29,6 +29,8 @@ func (c *checker) checkJob(j *job, task *rest.Task) {
 		c.checkExport(j, task, finished)
 	case "parent":
 		c.checkParent(j, task, finished)
+	case "stock.import":
+		c.checkStock(j, task, finished)
 	case "post":
 		written := c.written(j)
 		if n := len(written); finished && n != len(j.rows) || n > 0 && written[n-1] != n {

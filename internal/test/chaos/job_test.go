@@ -19,6 +19,8 @@ type shape struct {
 	options    tasks.FileOptions
 	// clean files have no bad row.
 	clean bool
+	// mode is set for an import into the declared table.
+	mode tasks.Mode
 }
 
 var (
@@ -35,6 +37,8 @@ var (
 		{definition: "tree"},
 		{definition: "sql"},
 		{definition: "gorm"},
+		{definition: "stock.import", mode: tasks.ModeUpsert},
+		{definition: "stock.import", mode: tasks.ModeSync},
 		{definition: "export"},
 		{definition: "export", options: asXLSX},
 		{definition: "post"},
@@ -95,6 +99,8 @@ func newJob(rng *rand.Rand, s shape, key string) *job {
 		j.spoilGroups()
 	case "tree":
 		j.chooseParents(rng)
+	case "stock.import":
+		j.clerk.Company = key
 	}
 	return j
 }

@@ -94,6 +94,11 @@ func (w *workload) launch(ctx context.Context, j *job) bool {
 		Service: "ledger", Definition: j.definition, Subject: j.key, IdempotencyKey: j.key, Options: j.options, SharedWith: j.sharedWith(),
 		Params: fmt.Appendf(nil, `{"rows": %d, "micros": %d}`, len(j.rows), microsPerRow),
 	}
+	if j.mode != "" {
+		if launch.Params = fmt.Appendf(nil, `{"mode": %q}`, j.mode); !w.fillStock(ctx, j) {
+			return false
+		}
+	}
 	if j.isImport() {
 		name, content, err := j.file()
 		if err != nil {

@@ -1,5 +1,5 @@
 // Command ledger is the owner service of the fault tests. It has a task of every
-// shape, and its tables have no unique key, so a row written twice shows.
+// shape, and its handlers' tables have no unique key, so a row written twice shows.
 package main
 
 import (
@@ -23,6 +23,9 @@ const schema = `
 		CREATE TABLE ledger.entries (task_id text NOT NULL, n bigint NOT NULL, amount bigint NOT NULL CHECK (amount >= 0), parent bigint);
 		CREATE INDEX ON ledger.entries (task_id, n);
 		CREATE TABLE ledger.tree (task_id text NOT NULL, n bigint NOT NULL);
+		CREATE TABLE ledger.stock (
+			company text, n bigint, amount bigint NOT NULL CHECK (amount >= 0), writes bigint NOT NULL DEFAULT 0, gone boolean NOT NULL DEFAULT false,
+			PRIMARY KEY (company, n));
 		CREATE TABLE ledger.endings (task_id text NOT NULL);
 	END IF; END $$`
 
@@ -32,7 +35,7 @@ var service = tasks.Service{
 	Name: "ledger",
 	Definitions: []tasks.Definition{
 		importByRow, importByBatch, importInParallel, importGroups, importAtomically, importTree, importWithSQL, importWithGORM,
-		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter,
+		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter, stock,
 	},
 	OnEnd: func(ctx context.Context, tx *tasks.Tx, task tasks.Task) error {
 		_, err := tx.Exec(ctx, `INSERT INTO ledger.endings VALUES ($1)`, task.ID)

@@ -1,0 +1,97 @@
+package chaos
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/taskcenter-go/taskcenter/internal/loop"
+	"github.com/taskcenter-go/taskcenter/internal/rest"
+	"github.com/taskcenter-go/taskcenter/tasks"
+)
+
+// stockRow is a row of the declared table. Each job has a company of its own there.
+type stockRow struct {
+	N, Amount, Writes int64
+	Gone              bool
+}
+
+// stockBefore has a third of the file's rows as they are, a third with another amount, and some that the file lacks.
+func (j *job) stockBefore() map[int64]stockRow {
+	rows := map[int64]stockRow{}
+	for i := range len(j.rows) + len(j.rows)/4 {
+		r := stockRow{N: int64(i + 1), Amount: 1}
+		if i < len(j.rows) && i%3 == 0 && !j.rows[i].bad {
+			r.Amount, _ = strconv.ParseInt(j.rows[i].amount, 10, 64)
+		}
+		if i >= len(j.rows) || i%3 != 2 {
+			rows[r.N] = r
+		}
+	}
+	return rows
+}
+
+// fillStock tries until Postgres is up.
+func (w *workload) fillStock(ctx context.Context, j *job) bool {
+	var numbers, amounts []int64
+	for _, r := range j.stockBefore() {
+		numbers, amounts = append(numbers, r.N), append(amounts, r.Amount)
+	}
+	for {
+		attempt, cancel := context.WithTimeout(ctx, requestTimeout)
+		_, err := w.ownerDB.Exec(attempt, `INSERT INTO ledger.stock (company, n, amount) SELECT $1, unnest($2::bigint[]), unnest($3::bigint[]) ON CONFLICT DO NOTHING`,
+			j.clerk.Company, numbers, amounts)
+		cancel()
+		if err == nil || !loop.Sleep(ctx, 200*time.Millisecond, nil) {
+			return err == nil
+		}
+	}
+}
+
+// checkStock holds the table and the counts to the rows that the import got to.
+func (c *checker) checkStock(j *job, task *rest.Task, finished bool) {
+	want, counts := j.stockBefore(), map[string]int64{}
+	var bad []int
+	reached := int(task.Progress.Processed)
+	for i, r := range j.rows[:min(reached, len(j.rows))] {
+		n := int64(i + 1)
+		amount, _ := strconv.ParseInt(r.amount, 10, 64)
+		switch before, exists := want[n]; {
+		case r.bad:
+			bad = append(bad, i+1)
+		case !exists:
+			want[n] = stockRow{N: n, Amount: amount}
+			counts["inserted"]++
+		case before.Amount != amount:
+			want[n] = stockRow{N: n, Amount: amount, Writes: 1}
+			counts["updated"]++
+		default:
+			counts["unchanged"]++
+		}
+	}
+	// A cancel can come after the last step's commit.
+	if j.mode == tasks.ModeSync && (finished || reached == len(j.rows) && task.Counts["missing"] > 0) {
+		for n, r := range want {
+			if n > int64(len(j.rows)) {
+				r.Gone, r.Writes = true, 1
+				want[n] = r
+				counts["missing"]++
+			}
+		}
+	}
+	got := map[int64]stockRow{}
+	for _, r := range query(c, c.ownerDB, pgx.RowToStructByPos[stockRow], `SELECT n, amount, writes, gone FROM ledger.stock WHERE company = $1`, j.clerk.Company) {
+		got[r.N] = r
+	}
+	c.work["rows written"] += int(counts["inserted"] + counts["updated"] + counts["missing"])
+	if !maps.Equal(got, want) || !slices.Equal(c.rejected(j, task), bad) || finished && reached != len(j.rows) {
+		c.add(rowsWrong, "%s (%s, %s): the table or the rejected rows are not those due after %d of %d rows", j.id, j.mode, task.Status, reached, len(j.rows))
+	}
+	if !maps.Equal(task.Counts, counts) {
+		c.add(countersWrong, "%s (%s, %s) counts %v, not %v", j.id, j.mode, task.Status, task.Counts, counts)
+	}
+}
