@@ -91,7 +91,7 @@ func (f eventFeed) run(w *bufio.Writer, stream *live.Stream) {
 	for {
 		select {
 		case <-stream.Ready:
-			if len(f.mayBeSignedOut) > 0 { // nothing is sent until that is settled
+			if len(f.mayBeSignedOut) > 0 { // nothing is sent until the session has been checked
 				stream.Ready.Raise()
 				continue
 			}

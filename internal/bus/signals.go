@@ -58,7 +58,7 @@ func (b *Bus) listenUntilError(ctx context.Context, topic string, connected func
 	}
 }
 
-// Reply answers an order that named a reply id.
+// Reply answers a control message that named a reply id.
 func (b *Bus) Reply(ctx context.Context, replyID string, reply wire.Message) error {
 	payload, err := wire.Encode(reply)
 	if err != nil {
