@@ -12,8 +12,8 @@ func TestDamagedCells(t *testing.T) {
 	formatted := oneSheet(row("v"), row(`<c s="1" t="inlineStr"><is><t>#N/A</t></is></c>`))
 	formatted.Formats = list("#49")
 	runCases(t, []fileCase{
-		column("shortened codes", TypeText, "", "7,70123E+12", "7.70123e+12", "1E+15", "1,20E+04", "1,20E-02", "12E3", "1E-05", "'7,70123E+12").
-			gives("2!lost_digits", "3!lost_digits", "4!lost_digits", "5!lost_digits", "6!lost_digits", "12E3", "1E-05", "7,70123E+12"),
+		column("shortened codes", TypeText, "", "7,70123E+12", "7.70123e+12", "1E+15", "1,20E+04", "1,20E-02", "12E3", "1E-05", "'7,70123E+12", "7.70123E12", "1E12").
+			gives("2!lost_digits", "3!lost_digits", "4!lost_digits", "5!lost_digits", "6!lost_digits", "12E3", "1E-05", "7,70123E+12", "10!lost_digits", "1E12"),
 		column("shortened numbers", TypeInteger, "", "7.70123E+12", "1.5E+03", "1e+18").gives("2!lost_digits", "1500", "1000000000000000000"),
 		column("errors", TypeText, "", "#N/A", "#REF!", "#Н/Д", "#¡VALOR!", "#¿NOMBRE?", "#ДЕЛ/0!", "Err:502", "########", "#12", "#NA", "'#N/A").
 			gives("2!cell_error", "3!cell_error", "4!cell_error", "5!cell_error", "6!cell_error", "7!cell_error", "8!cell_error", "9!cell_error", "#12", "#NA", "#N/A"),
@@ -56,6 +56,9 @@ func TestTotals(t *testing.T) {
 		after("nested", "S;Subtotal a;30\nC;z;5\nS;Subtotal b;5\nT;Total 1;35\nD;w;1\nT;Total 2;1\nG;Grand total;36",
 			"4!totals_row", "C|z|5|", "6!totals_row", "7!totals_row", "D|w|1|", "9!totals_row", "10!totals_row"),
 		budget("a count and no sum", "", "code,name\nA,x\nB,y\nTotal,2 registros").gives("A|x||", "B|y||", "4!totals_row"),
+		after("a grand total", "9;Gran total del mes;30", "4!totals_row"),
+		after("a ledger that balances", "C;z;-30\nT;Total:;0", "C|z|-30|", "5!totals_row"),
+		budget("a company in an unused column", "", "code,name,amount\nA,x,0\nB,y,0\nC,Total,0").gives("A|x|0|", "B|y|0|", "C|Total|0|"),
 		after("a company", "C;Total;99\nD;z;1\nTotal;Total;7", "C|Total|99|", "D|z|1|", "Total|Total|7|"),
 		after("a longer word", "C;Totalitas;30", "C|Totalitas|30|"),
 		after("no longer the sum", "Total;;99", "4!totals_row"),

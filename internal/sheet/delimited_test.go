@@ -54,7 +54,7 @@ func TestDelimitedStructure(t *testing.T) {
 		{name: "ditto marks", columns: "ref desc n:decimal", file: "ref;desc;n\nA;Tubo;1\nB;\";2\r\nC;\";3\n", failure: list("unclosed_quote", "row 3 ")},
 		{name: "an address of two lines", columns: "ref desc n:decimal", file: "ref,desc,n\nA,\"Calle 5, Apto 2\nCali, CO\",7\n", rows: list("A|Calle 5, Apto 2\nCali, CO|7"), warnings: list("joined_lines row 2")},
 		{name: "empty last columns", columns: "ref valor", file: "ref;valor;;\nA;1;;", rows: list("A|1")},
-		{name: "short row", columns: "a b c", file: "a,b,c\n1\n", rows: list("1||")},
+		{name: "short row", columns: "a b c", file: "a,b,c\n1\n", rows: list("1||"), warnings: list("short_rows empty: 2.")},
 		{name: "too long", columns: "ref valor:decimal", file: "ref,valor\nA,1,5\nB,2", rows: list("2!too_many_cells", "B|2")},
 		{name: "shifted into an empty column", columns: "ref valor:decimal nota", file: "ref,valor,nota\nA,1,5,\nB,2,\n", rows: list("2!too_many_cells", "B|2|")},
 		{name: "all shifted into an empty column", columns: "ref valor:decimal nota", file: "ref,valor,nota\nA,1,5,\nB,2,25,\n", rows: list("2!too_many_cells", "3!too_many_cells")},

@@ -73,7 +73,7 @@ func (s *scan) checkShortRows() error {
 	}
 	// A line break makes two short rows. Any more than that for each full one come
 	// from a writer that leaves out a row's last empty cells.
-	if r.short > 0 && r.short <= 2*r.full {
+	if r.short > 0 && r.short <= 2*max(r.full, 1) {
 		s.warn("short_rows", "", tasks.Text{
 			"en": "These rows have fewer cells than the header, and the missing ones were read as empty: %s. A line break inside a cell may have split a row in two, or the file may be cut short.",
 			"es": "Estas filas tienen menos celdas que el encabezado, y las que faltan se leyeron como vacías: %s. Puede que un salto de línea dentro de una celda haya partido una fila en dos, o que el archivo esté incompleto.",

@@ -167,21 +167,24 @@ func (s *scan) observeLabelledRow(row grid.Row, label value.TotalLabel, index in
 // Some of them may be something else, such as an average price.
 func (r *labelledRow) sums(from, to runningSums) bool {
 	rows := to.rows - from.rows
-	matches, others := 0, 0
+	matches, zeros, others := 0, 0, 0
 	for i, n := range r.numbers {
 		switch {
-		case !n.IsNumber || n.Values[0] == 0:
-		case isSum(n, 0, from.values[i][0], to.values[i][0], rows) || isSum(n, 1, from.values[i][1], to.values[i][1], rows):
-			matches++
-		default:
+		case !n.IsNumber:
+		case !isSum(n, 0, from.values[i][0], to.values[i][0], rows) && !isSum(n, 1, from.values[i][1], to.values[i][1], rows):
 			others++
+		case n.Values[0] == 0:
+			zeros++
+		default:
+			matches++
 		}
 	}
-	// Two rows in a row often share a number by chance.
+	// Adjacent rows often share a number by chance.
 	if rows == 1 && r.label == value.PossibleLabel && (others > 0 || r.mayBeName) {
 		return false
 	}
-	return matches > 0
+	// A ledger that balances sums to zero, but so does an unused column.
+	return matches > 0 || zeros > 0 && others == 0 && rows > 1 && !r.mayBeName
 }
 
 // isSum allows for the rounding of numbers that were saved as they were shown.

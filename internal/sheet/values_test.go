@@ -7,7 +7,7 @@ import (
 
 // column makes a case of one typed column.
 func column(name, columnType, options string, cells ...string) fileCase {
-	return fileCase{name: name, columns: "v:" + columnType, options: options, file: "v\tx\n" + strings.Join(cells, "\n")}
+	return fileCase{name: name, columns: "v:" + columnType, options: options, file: "v\tx\n" + strings.Join(cells, "\t\n") + "\t"}
 }
 
 func (c fileCase) gives(rows ...string) fileCase { c.rows = rows; return c }

@@ -19,7 +19,7 @@ var errorValues = indexWords(
 var (
 	openingMarks  = strings.NewReplacer("¡", "", "¿", "")
 	numberedError = regexp.MustCompile(`^(?:Err|Ошибка): ?5\d\d$`)
-	scientific    = regexp.MustCompile(`^-?\d(?:[.,](\d+))?[Ee]([-+]\d{2,3})$`)
+	scientific    = regexp.MustCompile(`^-?\d(?:[.,](\d+))?[Ee]([-+]?\d{2,3})$`)
 )
 
 // KindOf tells a trimmed text that a spreadsheet saved in place of a value, which
@@ -37,7 +37,7 @@ func KindOf(s string) grid.Kind {
 		if s[n-3] == '5' && (s[0] == 'E' || s[0] == "О"[0]) && numberedError.MatchString(s) {
 			return grid.Error
 		}
-	case (s[n-4]|0x20 == 'e' || s[n-4] == '+') && isScientific(s):
+	case (s[n-3]|0x20 == 'e' || s[n-4]|0x20 == 'e' || s[n-4] == '+') && isScientific(s):
 		return grid.Scientific
 	}
 	return grid.Text
@@ -63,7 +63,7 @@ func isScientific(s string) bool {
 func ShortenedDigits(s string) bool {
 	const leastExponent = 11
 	match := scientific.FindStringSubmatch(s)
-	if match == nil || !strings.Contains(s, "E") {
+	if match == nil || !strings.Contains(s, "E+") {
 		return false
 	}
 	exponent, _ := strconv.Atoi(match[2])

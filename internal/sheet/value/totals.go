@@ -1,6 +1,7 @@
 package value
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,6 +24,8 @@ const (
 var (
 	possibleTotalWords = [...]string{"total", "sum", "suma", "sumas", "сумма", "всего"}
 	clearTotalWords    = [...]string{"subtotal", "subtotals", "subtotales", "totals", "totales", "итого", "итог", "итоги", "подытог"}
+	// grandWords may stand before the others.
+	grandWords = []string{"grand", "gran", "общий"}
 	// wholeLabels are as [Fold] gives them.
 	wholeLabels = indexWords("total totals totales grandtotal totalgeneral grantotal subtotal итого итог всего общииитог подытог")
 )
@@ -36,7 +39,7 @@ func IsWholeTotalLabel(s string) bool {
 // labelEdges has the bytes that a label, with any padding, may start or end with.
 var labelEdges = func() (edges [256]bool) {
 	for b := range edges {
-		edges[b] = b <= ' ' || b >= utf8.RuneSelf || strings.ContainsRune("tTsSlL*=-:", rune(b))
+		edges[b] = b <= ' ' || b >= utf8.RuneSelf || strings.ContainsRune("tTsSgGlL*=-:", rune(b))
 	}
 	return edges
 }()
@@ -55,6 +58,9 @@ func readTotalLabel(s string) TotalLabel {
 		return NoLabel
 	}
 	words := strings.TrimFunc(s, isSeparator)
+	if first, rest, _ := strings.Cut(words, " "); rest != "" && slices.ContainsFunc(grandWords, func(word string) bool { return strings.EqualFold(word, first) }) {
+		words = strings.TrimLeftFunc(rest, isSeparator)
+	}
 	first, last := words, words
 	if i := strings.IndexFunc(words, isSeparator); i >= 0 {
 		first, last = words[:i], words[strings.LastIndexFunc(words, isSeparator):]
@@ -84,10 +90,10 @@ func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(
 func mayStartLabel(s string) bool {
 	if s[0] >= utf8.RuneSelf {
 		r, _ := utf8.DecodeRuneInString(s)
-		return strings.ContainsRune("ИиВвПпСс", r)
+		return strings.ContainsRune("ИиВвПпСсОо", r)
 	}
 	first, second := s[0]|0x20, s[1]|0x20
-	return first == 't' && second == 'o' || first == 's' && second == 'u' || s[0] == '*' || s[0] == '=' || s[0] == '-' && !isDigit(s[1])
+	return first == 't' && second == 'o' || first == 's' && second == 'u' || first == 'g' && second == 'r' || s[0] == '*' || s[0] == '=' || s[0] == '-' && !isDigit(s[1])
 }
 
 func mayEndLabel(s string) bool {

@@ -10,7 +10,7 @@ import (
 // The second list has those that multiply the values.
 var unitWords = indexWords(
 	"in en de of per por в на за "+
-		"dollars dolares pesos soles bolivares rubles roubles рублях коп долл долларов евро у е "+
+		"dollars dolares pesos soles bolivares rubles roubles рублях бел коп долл долларов евро у е "+
 		"kg kgs kilos g gr mg t ton tons toneladas lb lbs oz m m2 m3 cm mm km ft l lt lts litros liters litres ml gal "+
 		"pcs pc pieces units unit u ud uds un und unid unidades piezas pzas h hr hrs hours horas min sec days dias months meses years anos kwh kw pct percent "+
 		"кг г гр т тн тонн м м2 м3 кв куб пог см мм км л мл шт штук ед уп упак компл ч час часов мин сек дн днеи мес лет квт чел "+
