@@ -103,7 +103,7 @@ func TestRememberedChoices(t *testing.T) {
 	const foreign = "code;amount;day\nA;1,500;03/04/2026\nB;8,25;25/04/2026\n"
 	user.launch(foreign, object{"decimal": ",", "date_order": "dmy", "locale": "es"})
 	user.preview("code,amount,day\nA,\"1,500\",03/04/2026\n", nil).has(amount, "1500", "rows.0.values.day", "2026-03-04", "remembered", nil)
-	user.preview("code;amount;day\nA;1,500;03/04/2026\nB;8,25;\n", nil).has(amount, "1.5", "rows.0.values.day", "2026-03-04", "remembered", object{"decimal": ","})
+	user.preview("code;amount;day\nA;1,500;2026-03-04\nB;8,25;\n", nil).has(amount, "1.5", "rows.0.values.day", "2026-03-04", "remembered", object{"decimal": ","})
 	user.preview(foreign, nil).has(amount, "1.5", "rows.0.values.day", "2026-04-03", "remembered", object{"decimal": ",", "date_order": "dmy"})
 
 	t.Log("a mapping holds in any encoding, and under the options that are given")

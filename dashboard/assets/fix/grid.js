@@ -193,7 +193,7 @@ export class Grid {
         "aria-describedby": describers.filter(Boolean).join(" ") || undefined,
         onkeydown: (event) => this.#onKey(event, index, position),
       }),
-      h("div.about.small", { id: `about-${id}` }, was && h("span.muted", {}, was), errors.map(({ message }) => reason(message, changed || leftOut ? "neutral" : "danger"))),
+      h("div.about.small", { id: `about-${id}` }, was && h("span.muted", {}, was), errors.map(({ message }) => reason(this.#ui.locale.withControlNames(message), changed || leftOut ? "neutral" : "danger"))),
       !leftOut && suggestions.length > 0 && h("div.cluster.small", { role: "group", "aria-label": t("fix.suggestions") }, h("span.muted", { "aria-hidden": true }, t("fix.suggestions")), suggestions.map((name) => offer(name, name))),
       !leftOut && twins.length > 0 && h("div.cluster.small", {}, offer(t("fix.replaceAll", { count: twins.length }), text, twins)),
     );

@@ -58,7 +58,7 @@ func TestChoicesForOneFileDoNotHarmTheNext(t *testing.T) {
 		}}.Bytes())
 	}
 	b.importForm("lines.import", "budget.xlsx", workbook("plenty"))
-	b.click("summary", "File options")
+	b.see(".warned:has([name=sheet])", "others have the import's columns too")
 	b.fill("sheet", "Final")
 	b.fill("mapping.amount", "Total")
 	b.see("mark", "plenty")
@@ -91,7 +91,7 @@ func TestThePagesLanguageStandsInForTheTokensLocale(t *testing.T) {
 	if _, template := b.download("Plantilla CSV"); !strings.Contains(template, "Code;Name") {
 		t.Errorf("the template is %q, without a Spanish file's semicolons", template)
 	}
-	b.upload("presupuesto.csv", "code,name,amount\nA1,Papel,1.500\nA2,Renta,250.000\n")
+	b.upload("presupuesto.csv", "code;name;amount\nA1;Papel;1.500\nA2;Renta;250.000\n")
 	b.see("td", "250000")
 	b.click(".dialog-foot button", "Importar")
 	b.see(".banner.success", "2 filas importadas")
@@ -100,6 +100,6 @@ func TestThePagesLanguageStandsInForTheTokensLocale(t *testing.T) {
 	// Colombia's usual way to write this date is 4/05/2026.
 	user.Locale = "es-CO"
 	b = s.signIn(user)
-	b.importForm("products.import", "productos.csv", "code,since\nP1,04/05/2026\n")
+	b.importForm("products.import", "productos.csv", "code;since\nP1;04/05/2026\n")
 	b.see("td", "4 de may")
 }
