@@ -12,6 +12,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/center/resync"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
@@ -98,16 +99,17 @@ func (s *Server) health(r *request) error {
 		}
 	}
 	return r.JSON(rest.Health{
-		Redis: health.Redis, EventStreamLag: health.EventStreamLag, Services: each(health.Services, viewHealth),
-		Problems: viewProblems(s.serverProblems(), r.locale()),
+		Redis: health.Redis, EventStreamLag: health.EventStreamLag, Problems: viewProblems(s.serverProblems(), r.locale()),
+		Services: each(health.Services, func(service catalog.ServiceHealth) rest.ServiceHealth { return viewHealth(service, r.locale()) }),
 	})
 }
 
-func viewHealth(health catalog.ServiceHealth) rest.ServiceHealth {
+func viewHealth(health catalog.ServiceHealth, locale string) rest.ServiceHealth {
 	view := rest.ServiceHealth{
 		Service: health.Name, Status: health.Status(), Tasks: map[tasks.Status]int64{}, StreamLag: health.StreamLag, Outdated: health.Outdated,
 		SharedTasks:        health.Shared,
 		UnansweredCommands: health.UnansweredCommands, OldestUnansweredCommandSeconds: health.OldestUnansweredSeconds, DeadLetters: health.DeadLetters,
+		Problems: viewProblems(checks.Reported(health.Workers), locale),
 		Workers: each(health.Workers, func(w wire.Heartbeat) rest.Worker {
 			return rest.Worker{ID: w.WorkerID, StartedAt: w.StartedAt.UTC(), Concurrency: w.Concurrency, Running: w.Running, Database: w.Health != nil}
 		}),

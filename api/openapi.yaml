@@ -1137,6 +1137,7 @@ components:
               oldest_unsent_event_seconds: {type: number, nullable: true}
               outdated: {type: integer, description: "Tasks that lost an event when it was discarded, and which their service has yet to send again."}
               stream_lag: {type: integer, description: Entries of the service's command stream that no worker has finished.}
+              problems: {type: array, items: {$ref: "#/components/schemas/ServerProblem"}, description: "What has lately stopped its tasks: `lock_wait`, `no_space` or `store_denied`. Any makes it `degraded`."}
               unanswered_commands: {type: integer}
               oldest_unanswered_command_seconds: {type: number}
               dead_letters: {type: integer}

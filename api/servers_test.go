@@ -119,3 +119,19 @@ func TestAReadOnlyDatabaseIsNotReady(t *testing.T) {
 	c := start(t, Config{DatabaseURL: databaseURL + "&default_transaction_read_only=on", SkipMigrations: true})
 	c.reports("postgres", "postgres_read_only", "read-only")
 }
+
+func TestHealthShowsWhatStopsAServicesTasks(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{})
+	o := c.owner()
+	c.as(operator).get("control/health").has("services.0.status", "ok", "services.0.problems", []any{})
+	o.beat(wire.Heartbeat{WorkerID: "second", Health: &wire.Health{}, Problems: []string{wire.ProblemLockWait, wire.ProblemNoSpace}})
+	c.as(operator).get("control/health").has("services.0.status", "degraded", "services.0.problems.*.code", []string{"no_space", "lock_wait"})
+}
+
+func TestADatabaseThatIsNotUTF8(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{DatabaseURL: testenv.PostgresInWIN1252(t) + "&client_encoding=UTF8"})
+	task := c.owner().has(ana, tasks.StatusRunning)
+	c.as(ana).get("tasks/"+task.ID+"?lang=ru").has("title", importTitle["ru"])
+}

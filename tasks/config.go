@@ -49,6 +49,9 @@ type Config struct {
 	BatchTime time.Duration `env:"TASKS_BATCH_TIME" default:"400ms"`
 	// BatchRows is the most rows that a handler gets in one call.
 	BatchRows int `env:"TASKS_BATCH_ROWS" default:"20000"`
+	// MemoryBytes is the memory that one process's imports and exports share for
+	// their rows. A batch waits until its part is free.
+	MemoryBytes int64 `env:"TASKS_MEMORY_BYTES" default:"536870912"`
 
 	// Lease is how long a silent worker keeps a task. It is renewed three times
 	// as often.

@@ -42,7 +42,7 @@ func (t *Tx) CopyFrom(ctx context.Context, table pgx.Identifier, columns []strin
 
 // SendBatch is pgx's.
 func (t *Tx) SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults {
-	return t.inner.Conn().SendBatch(ctx, batch)
+	return t.inner.SendBatch(ctx, batch)
 }
 
 // SQL returns the same transaction for database/sql and for what builds on it,

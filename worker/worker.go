@@ -13,6 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/taskcenter-go/taskcenter/internal/bus"
+	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
@@ -149,10 +150,21 @@ func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup) {
 	start(loop.Loop{Name: "cleanup", Every: pollEvery, Wake: e.TaskEnded, MinDelay: dispatchGather}, e.RunCleanups)
 	start(loop.Loop{Name: "child tasks", Every: pollEvery, Wake: e.TreeChanged, MinDelay: treeGather}, e.AdvanceParents)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
+	loops.Go(func() { w.checkRedis(ctx) })
 	loops.Go(func() { w.readControlMessages(ctx) })
 	loops.Go(func() {
 		w.bus.Listen(ctx, dispatch.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
 	})
+}
+
+// checkRedis names a missing right at start. Without channels, for one, a worker
+// would only be slower, with no error to say why.
+func (w *Worker) checkRedis(ctx context.Context) {
+	for _, result := range checks.Run(ctx, postgres.QueryTimeout, checks.Redis(w.bus)) {
+		if result.Err != nil && ctx.Err() == nil {
+			w.engine.Logger.WarnContext(ctx, "Redis fails its check", "error", result.Err, "advice", result.Problem.Detail.String())
+		}
+	}
 }
 
 func uncounted(pass func(context.Context) (int, error)) func(context.Context) error {
@@ -170,6 +182,7 @@ func (w *Worker) beat(ctx context.Context) error {
 	return errors.Join(err, w.bus.Beat(ctx, wire.Heartbeat{
 		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
 		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Definitions.Catalog(), Health: health,
+		Problems: e.Problems(),
 	}))
 }
 

@@ -2,12 +2,14 @@ package checks
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/taskcenter-go/taskcenter/internal/blob"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
@@ -57,15 +59,26 @@ var (
 		"The object store cannot be used. Check that it runs, and the endpoint, region and bucket in TASKS_BLOB_URL.",
 		"No se puede usar el almacén de objetos. Compruebe que funciona, y el endpoint, la región y el bucket de TASKS_BLOB_URL.",
 		"Хранилище объектов недоступно. Проверьте, что оно запущено, а также endpoint, регион и бакет в TASKS_BLOB_URL.")
-	StoreDenied = problem("store_denied",
+	StoreDenied = problem(wire.ProblemStoreDenied,
 		"The object store denies access. Check that the bucket exists, the credentials, and that the IAM policy allows "+s3Actions+". For a folder, check its permissions.",
 		"El almacén de objetos deniega el acceso. Compruebe que el bucket existe, las credenciales, y que la política IAM permite "+s3Actions+". Si es una carpeta, revise sus permisos.",
 		"Хранилище объектов отказывает в доступе. Проверьте наличие бакета, учётные данные и что политика IAM разрешает "+s3Actions+". Для папки проверьте права доступа.")
-	NoSpace = problem("no_space",
+	NoSpace = problem(wire.ProblemNoSpace,
 		"There is no space left in the object store or the temporary folder (TMPDIR). Free some; tasks that wait for it go on by themselves.",
 		"No queda espacio en el almacén de objetos o en la carpeta temporal (TMPDIR). Libere espacio; las tareas que lo esperan continúan solas.",
 		"В хранилище объектов или во временной папке (TMPDIR) закончилось место. Освободите его: ожидающие задачи продолжатся сами.")
+	lockWait = problem(wire.ProblemLockWait,
+		"Tasks are waiting for locks that another Postgres session holds. Find it with pg_blocking_pids() in pg_stat_activity.",
+		"Hay tareas esperando bloqueos que mantiene otra sesión de Postgres. Búsquela con pg_blocking_pids() en pg_stat_activity.",
+		"Задачи ждут блокировок, которые держит другой сеанс Postgres. Найдите его через pg_blocking_pids() в pg_stat_activity.")
 )
+
+// Reported returns the problems that a service's workers report in their heartbeats.
+func Reported(workers []wire.Heartbeat) []Problem {
+	return slices.DeleteFunc([]Problem{NoSpace, StoreDenied, lockWait}, func(problem Problem) bool {
+		return !slices.ContainsFunc(workers, func(worker wire.Heartbeat) bool { return slices.Contains(worker.Problems, problem.Code) })
+	})
+}
 
 const (
 	redisACL  = "~taskcenter:* ~asynq:* &taskcenter:* &asynq:* +@all -@dangerous +info"

@@ -44,6 +44,7 @@ type ServiceHealth struct {
 	OldestUnansweredCommandSeconds float64                `json:"oldest_unanswered_command_seconds"`
 	DeadLetters                    int64                  `json:"dead_letters"`
 	Outdated                       int64                  `json:"outdated"`
+	Problems                       []ServerProblem        `json:"problems"`
 }
 
 type Worker struct {

@@ -150,6 +150,7 @@ type Tx interface {
 	// Conn also notes that the handler used the database.
 	Conn() *pgx.Conn
 	CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error)
+	SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
 	SQL(ctx context.Context) (*sql.Tx, error)
 	Count(name string, n int64)
 	AfterCommit(callback func(context.Context))

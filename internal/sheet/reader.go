@@ -26,8 +26,9 @@ type Record struct {
 	repeats int64
 }
 
-// slabRows is how many rows share an allocation.
-const slabRows = 128
+// Up to slabRows rows share an allocation. Each keeps the text of all the others
+// in memory, so they are also limited to about slabBytes.
+const slabRows, slabBytes = 128, 256 << 10
 
 // Reader yields the records of a scanned file.
 type Reader struct {
@@ -36,6 +37,8 @@ type Reader struct {
 	at     Position
 	groups grouper
 	slab   []grid.Cell
+	// slabStart is the offset of the slab's first row.
+	slabStart int64
 }
 
 // Reader reads from r, which is the source, or the spool if Spooled, opened at at.Offset.
@@ -57,8 +60,9 @@ func (r *Reader) Next() (Record, error) {
 		if p.blank(row.Cells) {
 			continue
 		}
-		if len(r.slab) < len(p.Columns) {
-			r.slab = make([]grid.Cell, len(p.Columns)*int(min(slabRows, p.Rows-r.at.Index)))
+		if len(r.slab) < len(p.Columns) || row.Offset-r.slabStart > slabBytes {
+			rows := min(slabRows, p.Rows-r.at.Index, 1+slabBytes/(row.End-row.Offset+1))
+			r.slab, r.slabStart = make([]grid.Cell, len(p.Columns)*int(rows)), row.Offset
 		}
 		record := r.record(row, r.slab[:len(p.Columns)])
 		r.slab = r.slab[len(p.Columns):]

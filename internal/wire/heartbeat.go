@@ -19,7 +19,16 @@ type Heartbeat struct {
 	Definitions []Definition `json:"definitions"`
 	// Health is nil while the worker cannot reach its database.
 	Health *Health `json:"health,omitempty"`
+	// Problems has the codes of what has lately stopped this worker's tasks.
+	Problems []string `json:"problems,omitempty"`
 }
+
+// The problems that a worker reports.
+const (
+	ProblemLockWait    = "lock_wait"
+	ProblemNoSpace     = "no_space"
+	ProblemStoreDenied = "store_denied"
+)
 
 // Definition is a catalog entry.
 type Definition struct {

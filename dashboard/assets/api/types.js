@@ -150,6 +150,7 @@
  * @property {number | null} backlog
  * @property {number | null} oldest_unsent_event_seconds
  * @property {number} stream_lag
+ * @property {ServerProblem[]} problems
  * @property {number} unanswered_commands
  * @property {number} dead_letters
  * @property {number} outdated

@@ -108,6 +108,7 @@ export class Operations {
         h("div.cluster", {}, h("h2", {}, service), h("span.pill", { class: tones[status] }, icon(tones[status]), t(`ops.${status}`))),
         h("p.muted", {}, dotted(...statuses.map((name) => Boolean(tasks[name]) && `${t(`status.${name}`)}: ${count(tasks[name] ?? 0)}`))),
       ),
+      health.problems.map(({ detail }) => banner("warning", detail)),
       figures([
         [t("ops.backlog"), count(health.backlog)],
         [t("ops.stranded"), count(health.stranded), Boolean(health.stranded) && "danger"],

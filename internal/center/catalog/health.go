@@ -50,6 +50,7 @@ func (h ServiceHealth) Status() string {
 	case h.Owner == nil:
 		return StatusDown
 	case h.Owner.Stranded > 0 || h.Owner.Stalled > 0 || h.Owner.FailingCleanups > 0 || h.DeadLetters > 0 || h.Outdated > 0,
+		slices.ContainsFunc(h.Workers, func(worker wire.Heartbeat) bool { return len(worker.Problems) > 0 }),
 		max(h.Owner.OldestEventSeconds, h.OldestUnansweredSeconds) > overdue.Seconds():
 		return StatusDegraded
 	}

@@ -213,7 +213,7 @@ func (a *attempt) work(ctx context.Context) (result outcome, err error) {
 		return result, errs.Misuse("invalid_params", err)
 	}
 	e := a.engine
-	job := txn.Job{Attempt: a, Task: a.task, Epoch: a.claim.Epoch, Def: a.def, Handlers: handlers, Config: &e.Config, Files: e.files, DB: e.Control}
+	job := txn.Job{Attempt: a, Task: a.task, Epoch: a.claim.Epoch, Def: a.def, Handlers: handlers, Config: &e.Config, Files: e.files, Memory: e.memory, DB: e.Control}
 	switch {
 	case a.def.Import != nil:
 		result.file, err = importer.Run(ctx, job)

@@ -39,7 +39,7 @@ func connect(ctx context.Context, config tasks.Config) (control *pgxpool.Pool, w
 	if config.ConfigurePool != nil {
 		config.ConfigurePool(work)
 	}
-	if control, err = pgxpool.NewWithConfig(ctx, controlConfig); err != nil {
+	if control, err = postgres.NewPool(ctx, controlConfig); err != nil {
 		return nil, nil, err
 	}
 	if err := migrate(ctx, control, config.SkipMigrations); err != nil {

@@ -36,6 +36,8 @@ type Engine struct {
 
 	transactions *txn.Pool
 	files        files.Store
+	memory       *txn.Memory
+	problems     problems
 	expireAt     *time.Time
 	// suspectSlot is held by the one task here that may be crashing its workers.
 	suspectSlot chan struct{}
@@ -65,6 +67,7 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Engi
 	e := &Engine{
 		Metrics: telemetry.NewMetrics(service.Name), attempts: map[store.Claim]*attempt{},
 		suspectSlot: make(chan struct{}, 1), watchNow: loop.NewSignal(),
+		memory: txn.NewMemory(config.MemoryBytes), problems: problems{byTask: map[string]problem{}},
 	}
 	if e.expireAt, err = parseExpireAt(config.ExpireAt); err != nil {
 		return nil, err

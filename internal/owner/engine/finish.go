@@ -36,6 +36,10 @@ func (a *attempt) finish(working context.Context, result outcome, cause error) (
 			run, label, err = nil, "lost", nil
 		}
 		if err == nil {
+			if run == nil || run.Status == tasks.StatusPaused || run.Status == tasks.StatusCancelled {
+				cause = nil // Nothing holds it up here any more.
+			}
+			a.engine.problems.note(a.task.ID, cause)
 			a.engine.Metrics.Attempts.WithLabelValues(a.task.Definition, label).Inc()
 			return run, nil
 		}
@@ -48,7 +52,9 @@ func (a *attempt) finish(working context.Context, result outcome, cause error) (
 }
 
 func (a *attempt) logCause(ctx context.Context, cause error) {
-	switch {
+	switch class := errs.Classify(cause); {
+	case class == errs.ClassLockWait || class == errs.ClassNoSpace:
+		a.Logger().WarnContext(ctx, "the task is blocked, and gives up its slot", "error", cause)
 	case errs.IsOutage(cause):
 		a.Logger().WarnContext(ctx, "the task waits for an outage to end", "error", cause)
 	case cause != nil && !errs.IsInterruption(cause):

@@ -45,7 +45,7 @@ func (e *Engine) countRows(ctx context.Context, run *store.Run, limit int64) (in
 	case e.isDraining():
 		return 0, errs.Drained
 	case def.Import != nil:
-		return importer.CountRows(ctx, e.files, def, run, &e.Config, limit)
+		return importer.CountRows(ctx, e.files, e.memory, def, run, &e.Config, limit)
 	}
 	host := e.newHost(run.Task)
 	return supervise.Call(ctx, time.Second, host.Logger, func() (int64, error) {
@@ -53,6 +53,11 @@ func (e *Engine) countRows(ctx context.Context, run *store.Run, limit int64) (in
 		if err != nil {
 			return 0, err
 		}
+		release, err := e.memory.Reserve(ctx, exporter.CountBytes)
+		if err != nil {
+			return 0, err
+		}
+		defer release()
 		tx, err := e.transactions.Begin(ctx, txn.Scope{Task: host.task, Alive: ctx})
 		if err != nil {
 			return 0, err

@@ -12,14 +12,25 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
 )
 
-const collisionDelay = 50 * time.Millisecond
+const (
+	collisionDelay = 50 * time.Millisecond
+	// After this long a wait for a lock, a task gives up its slot.
+	lockTimeout = 3 * time.Second
+)
 
 // transactor is one of the two ways to run a batch or a step. Both end in attempt.commit.
 type transactor interface {
 	transact(ctx context.Context, work txn.Work) error
 }
 
-func (a *attempt) scope() txn.Scope { return txn.Scope{Task: a.task, Claim: &a.claim, Alive: a.alive} }
+func (a *attempt) scope() txn.Scope {
+	scope := txn.Scope{Task: a.task, Claim: &a.claim, Alive: a.alive}
+	// A task that cannot be repeated would fail, so it waits.
+	if !a.def.AtMostOnce() {
+		scope.LockTimeout = lockTimeout
+	}
+	return scope
+}
 
 func (a *attempt) Transact(ctx context.Context, work txn.Work) error {
 	if err := context.Cause(a.stopping); err != nil {
@@ -67,6 +78,10 @@ type oneTransaction struct {
 
 func (o oneTransaction) transact(ctx context.Context, work txn.Work) error {
 	tx := o.tx
+	// Giving up loses all the work so far, so it waits as long as that took.
+	if err := tx.LimitLockWaits(ctx, time.Since(o.started).Truncate(time.Second)); err != nil {
+		return err
+	}
 	if err := tx.Exec(ctx, `SAVEPOINT tasks_step; SET CONSTRAINTS ALL DEFERRED`); err != nil {
 		return err
 	}
@@ -117,6 +132,7 @@ func (a *attempt) commitWork(ctx context.Context, tx *txn.Tx, advance txn.Advanc
 		return err
 	}
 	a.clearSuspicion()
+	a.engine.problems.note(a.task.ID, nil)
 	tx.Committed(ctx)
 	return a.intercept(true)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
 // Interruption is a reason to stop that is no fault of the task's.
@@ -29,6 +30,8 @@ const (
 	Displaced Interruption = "another tenant needs its slot"
 	Lost      Interruption = "its worker no longer holds it"
 	Finished  Interruption = "it is no longer running"
+	// Repeat asks for the same transaction again.
+	Repeat Interruption = "its batch has to be sent again"
 	// Outage marks a failure of Postgres or the network.
 	Outage Interruption = "a server is out of reach"
 )
@@ -62,6 +65,9 @@ const (
 	ClassPermanent
 	ClassSnooze
 	ClassAwaitingChildren
+	// ClassLockWait is a lock_timeout, and ClassNoSpace a full disk or object store.
+	ClassLockWait
+	ClassNoSpace
 	ClassOutage
 	// ClassCollision is a deadlock or a serialization failure.
 	ClassCollision
@@ -81,6 +87,10 @@ func Classify(err error) Class {
 		return ClassSnooze
 	case awaiting:
 		return ClassAwaitingChildren
+	case isLockTimeout(err):
+		return ClassLockWait
+	case blob.IsNoSpace(err):
+		return ClassNoSpace
 	case IsOutage(err):
 		return ClassOutage
 	case IsCollision(err):
@@ -109,7 +119,7 @@ func MarkOutage(err error) error {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[net.Error](err)
 	cut := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
-	if connecting || network || cut || postgres.HasState(err, "08", "53", "57P", "25006") {
+	if connecting || network || cut || postgres.HasState(err, "08", "53", "57P", postgres.ReadOnly) {
 		return fmt.Errorf("%w: %w", Outage, err)
 	}
 	return err
@@ -120,8 +130,30 @@ func IsOutage(err error) bool {
 	return errors.Is(err, Outage) || errors.Is(err, blob.ErrUnavailable)
 }
 
-// IsCollision reports a deadlock or a serialization failure.
-func IsCollision(err error) bool { return postgres.HasState(err, "40001", "40P01") }
+// IsCollision reports an error that running the transaction again cures: a
+// deadlock, a serialization failure or [Repeat].
+func IsCollision(err error) bool {
+	return postgres.HasState(err, "40001", "40P01") || errors.Is(err, Repeat)
+}
+
+// isLockTimeout leaves out NOWAIT, which has the same SQLSTATE.
+func isLockTimeout(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == "55P03" && pgErr.Routine == "ProcessInterrupts"
+}
+
+// ProblemCode names the cause of an error that an operator can fix, or returns "".
+func ProblemCode(err error) string {
+	switch {
+	case isLockTimeout(err):
+		return wire.ProblemLockWait
+	case blob.IsNoSpace(err):
+		return wire.ProblemNoSpace
+	case errors.Is(err, blob.ErrDenied):
+		return wire.ProblemStoreDenied
+	}
+	return ""
+}
 
 // IsContext reports the error of a context that has ended.
 func IsContext(err error) bool {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -20,15 +21,12 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const (
-	maxSegmentBytes = 8 << 20
-	maxPageBytes    = 1 << 20
-)
+const maxSegmentBytes = 8 << 20
 
 // exporter is one attempt at an export.
 type exporter struct {
 	txn.Job
-	pages txn.ChunkSize
+	pages pageSizer
 	// written counts the segments that this attempt has committed.
 	written int
 	buffer  []byte
@@ -36,14 +34,14 @@ type exporter struct {
 
 // Run exports the task's rows, and returns the file.
 func Run(ctx context.Context, job txn.Job) (file *tasks.FileInfo, err error) {
-	x := &exporter{Job: job, pages: txn.NewChunkSize(job.Config)}
+	x := &exporter{Job: job, pages: newPageSizer(job.Config)}
 	for ; !x.Checkpoint().Finished; x.written++ {
 		if x.written > 0 {
 			if err := x.Yield(); err != nil {
 				return nil, err
 			}
 		}
-		if err := x.Transact(ctx, x.writeSegment); err != nil {
+		if err := x.commitSegment(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -53,6 +51,24 @@ func Run(ctx context.Context, job txn.Job) (file *tasks.FileInfo, err error) {
 		return err
 	})
 	return file, err
+}
+
+// commitSegment starts a segment again, with smaller pages, if one was too large.
+func (x *exporter) commitSegment(ctx context.Context) error {
+	for {
+		release, err := x.Reserve(ctx, 2*(maxSegmentBytes+x.pages.readLimit))
+		if err != nil {
+			return err
+		}
+		err = x.Transact(ctx, x.writeSegment)
+		release()
+		if !errors.Is(err, txn.ErrReadLimit) {
+			return err
+		}
+		if err := x.pages.overflowed(x.Memory.Total); err != nil {
+			return err
+		}
+	}
 }
 
 // writeSegment stores the next pages as one segment. Only the checkpoint that it
@@ -127,34 +143,31 @@ func (x *exporter) encodePages(ctx context.Context, tx *txn.Tx, at *store.Checkp
 	deadline := time.Now().Add(x.Config.BatchTime)
 	for full := false; !full; {
 		began := time.Now()
-		page, err := x.fetchPage(ctx, tx, at)
+		page, read, err := x.fetchPage(ctx, tx, at, x.pages.next(rows))
 		took := time.Since(began)
 		if encodeErr := <-encoded; err != nil || encodeErr != nil {
 			return 0, cmp.Or(err, encodeErr)
 		}
-		if rows > 0 {
-			// Wide rows make for shorter pages.
-			x.pages.Max = int(max(min(rows*maxPageBytes/int64(len(x.buffer)+1), int64(x.Config.BatchRows)), 1))
-		}
-		x.pages.Passed(page.Len(), took)
+		x.pages.encoded(rows, len(x.buffer))
+		x.pages.fetched(page.Len(), read, took)
 		rows += int64(page.Len())
 		at.Finished = page.Len() == 0
-		full = at.Finished || len(x.buffer) >= maxSegmentBytes || time.Now().After(deadline) || x.Stopping().Err() != nil
+		full = x.pages.endsSegment(rows) || at.Finished || len(x.buffer) >= maxSegmentBytes || time.Now().After(deadline) || x.Stopping().Err() != nil
 		go func() { encoded <- supervise.Recover(func() error { return x.encode(encoder, page) }) }()
 	}
 	return rows, <-encoded
 }
 
-func (x *exporter) fetchPage(ctx context.Context, tx *txn.Tx, at *store.Checkpoint) (reflect.Value, error) {
+func (x *exporter) fetchPage(ctx context.Context, tx *txn.Tx, at *store.Checkpoint, limit int) (rows reflect.Value, read int64, err error) {
 	var page any
-	err := tx.Call(func() (err error) {
-		page, at.Cursor, err = x.Handlers.Page(ctx, tx.Public, at.Cursor, x.pages.Size)
+	read, err = tx.CallWithReadLimit(x.pages.readLimit, func() (err error) {
+		page, at.Cursor, err = x.Handlers.Page(ctx, tx.Public, at.Cursor, limit)
 		return err
 	})
 	if err == nil {
 		err = txn.CheckValueSize("the cursor", at.Cursor)
 	}
-	return reflect.ValueOf(page), err
+	return reflect.ValueOf(page), read, err
 }
 
 func (x *exporter) encode(encoder *sheet.Encoder, page reflect.Value) (err error) {
@@ -164,17 +177,4 @@ func (x *exporter) encode(encoder *sheet.Encoder, page reflect.Value) (err error
 		}
 	}
 	return nil
-}
-
-// CountRows pages through an export in tx, and counts its rows up to limit.
-func CountRows(ctx context.Context, tx *txn.Tx, handlers *seam.Handlers, limit int64) (rows int64, err error) {
-	for cursor := []byte(nil); rows < limit; {
-		var page any
-		page, cursor, err = handlers.Page(ctx, tx.Public, cursor, int(limit-rows))
-		if err != nil || reflect.ValueOf(page).Len() == 0 {
-			break
-		}
-		rows += int64(reflect.ValueOf(page).Len())
-	}
-	return rows, err
 }

@@ -32,6 +32,8 @@ type block struct {
 	// after is where the next block starts, unless this is the last.
 	after sheet.Position
 	last  bool
+	// release returns its memory to the budget.
+	release func()
 }
 
 // unit is what commits or is rejected whole: a row, or a group.

@@ -51,6 +51,11 @@ func (im *importer) planImport(ctx context.Context) error {
 }
 
 func (im *importer) scan(ctx context.Context) (plan *sheet.Plan, dataKey string, err error) {
+	release, err := im.Reserve(ctx, scanBytes(im.Task.Source))
+	if err != nil {
+		return nil, "", err
+	}
+	defer release()
 	spool, err := os.CreateTemp("", "taskcenter-spool-")
 	if err != nil {
 		return nil, "", err
@@ -97,6 +102,11 @@ func sheetRequest(def *registry.Definition, run *store.Run, config *tasks.Config
 }
 
 // CountRows counts the rows of a run's file, up to limit.
-func CountRows(ctx context.Context, stored files.Store, def *registry.Definition, run *store.Run, config *tasks.Config, limit int64) (int64, error) {
+func CountRows(ctx context.Context, stored files.Store, memory *txn.Memory, def *registry.Definition, run *store.Run, config *tasks.Config, limit int64) (int64, error) {
+	release, err := memory.Reserve(ctx, scanBytes(run.Source))
+	if err != nil {
+		return 0, err
+	}
+	defer release()
 	return sheet.Probe(ctx, stored.Source(run.Source), sheetRequest(def, run, config), limit)
 }

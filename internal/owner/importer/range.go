@@ -56,6 +56,9 @@ func (im *importer) importRange(ctx context.Context, at store.Checkpoint, index 
 		if err := w.applyBlock(ctx, b); err != nil {
 			return err
 		}
+		// The memory of a block that fails, or is never applied, is released when reading ends.
+		b.release()
+		*b = block{}
 	}
 	return readErr
 }
@@ -77,17 +80,25 @@ func (w *rangeWorker) readAhead(ctx context.Context, at store.Checkpoint, only r
 	// Ranges share one import's memory.
 	ranges := len(at.Ranges)
 	full := max(w.Config.BatchRows/ranges, 1)
-	for rows := min(firstBlockRows, full); ; rows = min(rows*4, full) {
-		b, err := reader.read(rows, maxBlockBytes/int64(ranges))
-		if err != nil || b.size() == 0 {
+	bytes := maxBlockBytes / int64(ranges)
+	for rows := min(firstBlockRows, full); !reader.done; rows = min(rows*4, full) {
+		text := max(min(bytes+int64(w.Config.MaxRecordBytes), at.Plan.Size-reader.ahead.At.Offset), 0)
+		release, err := w.Reserve(ctx, blockBytes(at.Plan, reader.rowType, int64(rows), text))
+		if err != nil {
 			return err
 		}
+		b, err := reader.read(rows, bytes)
+		if err != nil {
+			return err
+		}
+		b.release = release
 		select {
 		case blocks <- b:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+	return nil
 }
 
 // applyBlock commits a block in as many transactions as it takes.

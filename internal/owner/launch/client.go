@@ -48,18 +48,20 @@ func (l *Launcher) LaunchChild(ctx context.Context, tx postgres.RowQuerier, pare
 
 func (l *Launcher) launchInTx(ctx context.Context, r request, actor tasks.Actor, launch tasks.Launch) (task tasks.Task, err error) {
 	tx := r.tx
-	// A tenant's role has no rights in schema tasks, so it is reset for the launch.
-	var role string
-	if err := tx.QueryRow(ctx, `SELECT current_setting('role')`).Scan(&role); err != nil {
+	var role, clientEncoding, serverEncoding string
+	err = tx.QueryRow(ctx, `SELECT current_setting('role'), current_setting('client_encoding'), current_setting('server_encoding')`).
+		Scan(&role, &clientEncoding, &serverEncoding)
+	if err != nil {
 		return task, fmt.Errorf("launch in a transaction: %w", err)
 	}
-	if role != "none" {
-		if err := tx.QueryRow(ctx, `SELECT set_config('role', NULL, true)`).Scan(new(string)); err != nil {
+	// A tenant's role has no rights in schema tasks, which also has an encoding of its own.
+	if ownEncoding := postgres.OwnEncoding(serverEncoding); role != "none" || clientEncoding != ownEncoding {
+		const set = `SELECT set_config('client_encoding', $2, true) || CASE WHEN $3 THEN set_config('role', $1, true) ELSE '' END`
+		if err := tx.QueryRow(ctx, set, nil, ownEncoding, role != "none").Scan(new(string)); err != nil {
 			return task, fmt.Errorf("launch in a transaction: %w", err)
 		}
 		defer func() {
-			restored := tx.QueryRow(ctx, `SELECT set_config('role', $1, true)`, role).Scan(new(string))
-			if restored != nil {
+			if restored := tx.QueryRow(ctx, set, role, clientEncoding, role != "none").Scan(new(string)); restored != nil {
 				err = errors.Join(err, restored)
 			}
 		}()

@@ -10,12 +10,15 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 const (
 	// OutageDelay is how long a task waits before it looks whether an outage is over.
 	OutageDelay = time.Second
+	// A task that is blocked again and again leaves its slot to others for up to this long.
+	longestBlockedDelay = 10 * time.Second
 	// The first three closed connections in a row count as outages, and later ones as
 	// failures: each claim reached Postgres, so the handler must be closing it.
 	closedConnectionLimit = 3
@@ -74,6 +77,8 @@ var outcomes = map[errs.Class]struct {
 	errs.ClassCollision:        {"outage", (*Edit).waitForServer},
 	errs.ClassSliceOver:        {"yielded", func(ed *Edit, _ error) { ed.Requeue(0) }},
 	errs.ClassInterrupted:      {"interrupted", func(ed *Edit, _ error) { ed.requeueAtFront() }},
+	errs.ClassLockWait:         {"blocked", func(ed *Edit, _ error) { ed.waitFor(waitsForLock) }},
+	errs.ClassNoSpace:          {"blocked", func(ed *Edit, _ error) { ed.waitFor(waitsForSpace) }},
 }
 
 // Stop decides what becomes of a task whose attempt ended in an error, and returns
@@ -97,9 +102,13 @@ func (ed *Edit) Stop(cause error) string {
 	return outcome.label
 }
 
-func (ed *Edit) retryOrFail(error) {
+func (ed *Edit) retryOrFail(cause error) {
 	if ed.Failures++; ed.Failures >= ed.settings.Attempts || ed.AtMostOnce {
-		ed.Fail(&tasks.Failure{Code: "internal_error", Message: internalError})
+		failure := &tasks.Failure{Code: "internal_error", Message: internalError}
+		if errs.ProblemCode(cause) == wire.ProblemStoreDenied {
+			failure = &tasks.Failure{Code: wire.ProblemStoreDenied, Message: storeDenied}
+		}
+		ed.Fail(failure)
 		return
 	}
 	delay := ed.settings.Backoff(ed.Failures)
@@ -122,6 +131,16 @@ func (ed *Edit) waitForServer(cause error) {
 		ed.Log(slog.LevelWarn, waitsForServer)
 	}
 	ed.Requeue(OutageDelay)
+}
+
+// waitFor requeues the task at no cost, and shows its user the reason.
+func (ed *Edit) waitFor(reason tasks.Text) {
+	if ed.Outages++; ed.Outages == 1 {
+		ed.Log(slog.LevelWarn, reason)
+	}
+	delay := min(time.Duration(ed.Outages)*OutageDelay, longestBlockedDelay)
+	ed.SnoozedUntil, ed.SnoozeReason = ed.Now.Add(delay), reason
+	ed.Requeue(delay)
 }
 
 // TakeOver ends the attempt of a worker whose lease has lapsed.

@@ -69,6 +69,21 @@ var (
 		"es": "El servidor que la ejecutaba dejó de responder. La tarea continúa desde su último avance.",
 		"ru": "Обработчик перестал отвечать. Задача продолжится с сохранённого места.",
 	}
+	waitsForLock = tasks.Text{
+		"en": "Waiting for other work to release a lock on the same data. The task goes on by itself.",
+		"es": "Esperando a que otro trabajo libere un bloqueo sobre los mismos datos. La tarea continuará sola.",
+		"ru": "Ожидание: те же данные заблокированы другой операцией. Задача продолжится сама.",
+	}
+	waitsForSpace = tasks.Text{
+		"en": "The server has no space left for files. Tell your administrator. The task goes on once there is space.",
+		"es": "El servidor se quedó sin espacio para archivos. Avise a su administrador. La tarea continuará cuando haya espacio.",
+		"ru": "На сервере закончилось место для файлов. Сообщите администратору. Задача продолжится, когда место появится.",
+	}
+	storeDenied = tasks.Text{
+		"en": "The service is denied access to its file storage. What the task had saved is kept. Tell your administrator, and retry it once that is fixed.",
+		"es": "El servicio no tiene acceso a su almacenamiento de archivos. Lo ya guardado se conserva. Avise a su administrador y reintente la tarea cuando esté corregido.",
+		"ru": "Сервису отказано в доступе к хранилищу файлов. Сохранённое не потеряно. Сообщите администратору и повторите задачу после исправления.",
+	}
 	waitsForServer = tasks.Text{
 		"en": "The database or the file store is out of reach. The task goes on when it is back.",
 		"es": "La base de datos o el almacén de archivos no responde. La tarea continuará cuando vuelva.",

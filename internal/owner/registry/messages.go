@@ -27,6 +27,16 @@ var (
 		"es": "Un valor incumple una regla de los datos (%s).",
 		"ru": "Значение нарушает правило для данных (%s).",
 	}
+	noPartition = tasks.Text{
+		"en": "The table has no partition for this row. Check its date or other dividing value, or ask your administrator to add one.",
+		"es": "La tabla no tiene una partición para esta fila. Revise su fecha u otro valor de división, o pida a su administrador que añada una.",
+		"ru": "В таблице нет секции для этой строки. Проверьте дату или другое значение, по которому делится таблица, либо попросите администратора добавить секцию.",
+	}
+	unsupportedCharacter = tasks.Text{
+		"en": "A value has a character that the database cannot store.",
+		"es": "Un valor tiene un carácter que la base de datos no puede guardar.",
+		"ru": "В значении есть символ, который база данных не может сохранить.",
+	}
 	valueTooLong    = tasks.Text{"en": "A value is too long.", "es": "Un valor es demasiado largo.", "ru": "Значение слишком длинное."}
 	valueOutOfRange = tasks.Text{
 		"en": "A number or a date is out of range.",

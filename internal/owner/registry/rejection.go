@@ -14,8 +14,8 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// keyColumns finds the "(a, b)=" in the detail of a key's violation, in any language.
-var keyColumns = regexp.MustCompile(`\(([^()]+)\)=\(`)
+// keyColumns finds the "(a, b)=" in the detail of a key's or a partition's violation, in any language.
+var keyColumns = regexp.MustCompile(`\(([^()]+)\) ?= ?\(`)
 
 // Explain turns any reason for rejecting a row into what its user reads. The
 // definition may be nil.
@@ -50,6 +50,11 @@ func (d *Definition) explainViolation(violation *pgconn.PgError) *tasks.Rejectio
 		rejection.Code, rejection.Message = "required", valueRequired
 	case "23514":
 		rejection.Code, rejection.Message = "check_failed", checkFailed.With(violation.ConstraintName)
+		if violation.Routine == "ExecFindPartition" || violation.Routine == "ExecPartitionCheckEmitError" {
+			rejection.Message = noPartition
+		}
+	case "22P05":
+		rejection.Message = unsupportedCharacter
 	case "22001", "54000":
 		rejection.Code, rejection.Message = "too_long", valueTooLong
 	case "22003", "22008":

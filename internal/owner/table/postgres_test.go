@@ -215,3 +215,14 @@ func (r *rig) stopAfter(task tasks.Task, count string, n int64) tasks.Task {
 	}
 	return task
 }
+
+func TestADatabaseThatIsNotUTF8(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.config.DatabaseURL = testenv.PostgresInWIN1252(t)
+	r.db = testenv.Connect(t, r.config.DatabaseURL+"&client_encoding=UTF8")
+	r.exec(`CREATE TABLE items (sku text PRIMARY KEY, año text)`)
+	r.declare(tasks.Table{Shared: true, Key: []string{"sku"}, Columns: columns("sku", "año")})
+	r.imports(upsert, "sku,año / a,Piña / b,слон", "inserted=1 | 3:invalid_value")
+	r.expect(`TABLE items`, "a,Piña")
+}

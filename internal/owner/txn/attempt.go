@@ -58,6 +58,7 @@ type Job struct {
 	Handlers *seam.Handlers
 	Config   *tasks.Config
 	Files    files.Store
+	Memory   *Memory
 	// DB is for reading schema tasks outside a transaction.
 	DB postgres.DB
 }

@@ -37,19 +37,21 @@ type Pool struct {
 	// permits limit the open transactions, in place of the pool's MaxConns. An
 	// abandoned handler never returns its connection, but its permit can be taken back.
 	permits *semaphore.Weighted
+	// checksBatches has the names of the definitions for which [Tx.SendBatch] checks.
+	checksBatches sync.Map
 }
 
 // NewPool opens at most config.MaxConns transactions at a time.
 func NewPool(ctx context.Context, config *pgxpool.Config, service tasks.Service, definitions registry.Definitions, logger *slog.Logger) (*Pool, error) {
 	permits, ownersSetup := semaphore.NewWeighted(int64(config.MaxConns)), config.AfterConnect
-	config.MaxConns = math.MaxInt32
+	config.MaxConns, config.ConnConfig.DialFunc = math.MaxInt32, metered(config.ConnConfig.DialFunc)
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		if pgfast.Register(conn.TypeMap()); ownersSetup == nil {
 			return nil
 		}
 		return ownersSetup(ctx, conn)
 	}
-	conns, err := pgxpool.NewWithConfig(ctx, config)
+	conns, err := postgres.NewPool(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +75,8 @@ type Scope struct {
 	Claim *store.Claim
 	// Alive ends when nobody waits for the transaction any more, which closes its connection.
 	Alive context.Context
+	// LockTimeout bounds each wait for a lock. Zero sets no bound.
+	LockTimeout time.Duration
 }
 
 // Open begins a transaction for our own statements.
@@ -119,12 +123,25 @@ func beginUnclaimed(ctx context.Context) string {
 // Begin is Open for the owner's code: it also calls the service's BeginTx hook.
 func (p *Pool) Begin(ctx context.Context, scope Scope) (*Tx, error) {
 	tx, err := p.Open(ctx, scope)
-	if err != nil || p.service.BeginTx == nil {
-		return tx, err
+	if err != nil {
+		return nil, err
 	}
-	if err := tx.Call(func() error { return p.service.BeginTx(ctx, tx.Public, scope.Task.Actor) }); err != nil {
+	if err := p.enterTenant(ctx, tx, scope); err != nil {
 		tx.Close(ctx)
 		return nil, err
 	}
 	return tx, nil
+}
+
+func (p *Pool) enterTenant(ctx context.Context, tx *Tx, scope Scope) error {
+	if err := tx.LimitLockWaits(ctx, scope.LockTimeout); err != nil {
+		return err
+	}
+	if err := tx.setEncoding(ctx, "UTF8"); err != nil || p.service.BeginTx == nil {
+		return err
+	}
+	if err := tx.Call(func() error { return p.service.BeginTx(ctx, tx.Public, scope.Task.Actor) }); err != nil {
+		return err
+	}
+	return tx.followSearchPath(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -37,6 +38,9 @@ type Tx struct {
 	// keepSocket reports false if the socket has been closed already.
 	keepSocket   func() bool
 	returnPermit func()
+	// lockTimeout is the last that we set.
+	lockTimeout   time.Duration
+	sentUnchecked bool
 }
 
 // Effects is what a handler has asked for besides its writes. Each list only
@@ -73,6 +77,9 @@ func (tx *Tx) Call(handler func() error) error {
 		// The handler's own deadline cut the connection.
 	case conn.IsClosed() && errs.IsOutage(errs.MarkOutage(err)):
 		return errs.MarkOutage(err)
+	case conn.IsClosed() && tx.sentUnchecked && pgfast.IsBadValue(err):
+		tx.pool.checksBatches.Store(tx.task.Definition, true)
+		return errs.Repeat
 	case conn.IsClosed():
 		return errs.ConnectionClosed{HandlerErr: err}
 	case conn.TxStatus() == 'I':
@@ -81,6 +88,8 @@ func (tx *Tx) Call(handler func() error) error {
 		return errors.New("a handler returned with its rows or batch results still open")
 	case err == nil && conn.TxStatus() == 'E':
 		return errors.New("a handler ignored an SQL error, which had aborted its transaction")
+	case conn.TxStatus() == 'E' && postgres.HasState(err, postgres.ReadOnly):
+		return errs.MarkOutage(err)
 	}
 	return err
 }
@@ -88,7 +97,10 @@ func (tx *Tx) Call(handler func() error) error {
 // LeaveTenant ends the owner's part. Deferred triggers have to run first, while
 // the tenant's role still holds.
 func (tx *Tx) LeaveTenant(ctx context.Context) error {
-	return tx.Exec(ctx, `SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL role TO DEFAULT`)
+	if err := tx.Exec(ctx, `SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL role TO DEFAULT`); err != nil {
+		return err
+	}
+	return tx.setEncoding(ctx, postgres.OwnEncoding(tx.OwnConn().PgConn().ParameterStatus("server_encoding")))
 }
 
 // Commit commits. Committed has to follow.

@@ -22,7 +22,7 @@ func (s *stack) closeGate(o owner, row int) *gate {
 	s.t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	_, err = conn.Exec(ctx, fmt.Sprintf(`
 		SELECT pg_advisory_lock(%[1]d);
-		CREATE FUNCTION gate_%[1]d() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(%[1]d); RETURN NEW; END';
+		CREATE FUNCTION gate_%[1]d() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(%[1]d); RETURN NEW; END';
 		CREATE TRIGGER gate_%[1]d BEFORE INSERT ON %[2]s FOR EACH ROW WHEN (%[3]s = %[1]d) EXECUTE FUNCTION gate_%[1]d()`,
 		row, o.table, fmt.Sprintf(o.number, "NEW")))
 	s.check(err)

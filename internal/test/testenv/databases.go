@@ -35,8 +35,19 @@ var sharedPostgres = sync.OnceValues(func() (*url.URL, error) {
 // pg_stat_activity must filter by database.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	return newDatabase(t, "")
+}
+
+// PostgresInWIN1252 is [Postgres] with a single-byte encoding.
+func PostgresInWIN1252(t testing.TB) string {
+	t.Helper()
+	return newDatabase(t, "ENCODING WIN1252 LOCALE 'C' TEMPLATE template0")
+}
+
+func newDatabase(t testing.TB, options string) string {
+	t.Helper()
 	requireMain(t)
-	databaseURL, drop, err := createDatabase()
+	databaseURL, drop, err := createDatabase(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +59,7 @@ func Postgres(t testing.TB) string {
 	return databaseURL
 }
 
-func createDatabase() (databaseURL string, drop func() error, err error) {
+func createDatabase(options string) (databaseURL string, drop func() error, err error) {
 	server, err := sharedPostgres()
 	if err != nil {
 		return "", nil, err
@@ -56,7 +67,7 @@ func createDatabase() (databaseURL string, drop func() error, err error) {
 	name, database := "test_"+strings.ToLower(rand.Text()), *server
 	database.Path = name
 	drop = func() error { return administer(server, "DROP DATABASE "+name+" WITH (FORCE)") }
-	return database.String(), drop, administer(server, "CREATE DATABASE "+name)
+	return database.String(), drop, administer(server, "CREATE DATABASE "+name+" "+options)
 }
 
 func administer(server *url.URL, statement string) error {

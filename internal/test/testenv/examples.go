@@ -13,7 +13,7 @@ import (
 // ExampleConfig is for Example functions, which have no testing.TB. All of a
 // package's examples share its servers.
 var ExampleConfig = sync.OnceValue(func() tasks.Config {
-	databaseURL, drop, err := createDatabase()
+	databaseURL, drop, err := createDatabase("")
 	if err != nil {
 		panic(err)
 	}
