@@ -32,7 +32,7 @@ const (
 	// Under load, dispatching waits this long for more to do in one pass.
 	dispatchGather = 15 * time.Millisecond
 	treeGather     = 50 * time.Millisecond
-	recoverEvery   = time.Second
+	recoverEvery   = 700 * time.Millisecond
 	expireEvery    = time.Minute
 )
 
@@ -93,6 +93,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		return err
 	}
 	defer stopMetrics()
+	defer e.HoldWorkerLock(ctx)()
 	server, err := startServer(w.redis, e)
 	if err != nil {
 		return err

@@ -166,6 +166,10 @@ func (a *attempt) takeClaim(ctx context.Context, run *store.Run, inline bool) (e
 			return lifecycle.ErrNoChange
 		}
 		ed.Interruptible = !inline && !allOrNothing
+		// A false alarm would fail a task that is AtMostOnce, so only its lease counts.
+		if !a.def.AtMostOnce() {
+			ed.WorkerLock = a.engine.workerLock.held.Load()
+		}
 		return ed.Claim(a.engine.Config.Lease)
 	})
 	if err != nil {

@@ -44,6 +44,7 @@ type Engine struct {
 	watchNow    loop.Signal
 	// lastOutage is when this process last failed to reach Postgres to look for lapsed leases.
 	lastOutage atomic.Pointer[time.Time]
+	workerLock workerLock
 
 	mu       sync.Mutex
 	attempts map[store.Claim]*attempt

@@ -43,8 +43,9 @@ func (e *Engine) renewLeases(ctx context.Context) error {
 func (e *Engine) RecoverLeases(ctx context.Context) (recovered int, err error) {
 	listing, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
-	lapsed, err := store.Lapsed(listing, e.Control, e.Service.Name, store.PageSize)
+	orphans, err := store.Orphans(listing, e.Control, e.Service.Name, store.PageSize)
 	if err != nil {
+		e.workerLock.confirm(nil, time.Now())
 		e.lastOutage.Store(new(time.Now()))
 		return 0, err
 	}
@@ -53,7 +54,7 @@ func (e *Engine) RecoverLeases(ctx context.Context) (recovered int, err error) {
 	if at := e.lastOutage.Load(); at != nil && time.Since(*at) < e.Config.Lease/2 {
 		return 0, nil
 	}
-	for _, claim := range lapsed {
+	for _, claim := range e.workerLock.confirm(orphans, time.Now()) {
 		switch takeErr := e.takeOver(ctx, claim); {
 		case takeErr == nil:
 			recovered++
@@ -66,7 +67,7 @@ func (e *Engine) RecoverLeases(ctx context.Context) (recovered int, err error) {
 	return recovered, err
 }
 
-func (e *Engine) takeOver(ctx context.Context, claim store.Claim) error {
+func (e *Engine) takeOver(ctx context.Context, claim store.Orphan) error {
 	ctx, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
 	// First, because a frozen worker may have the run's own row locked.
@@ -74,7 +75,7 @@ func (e *Engine) takeOver(ctx context.Context, claim store.Claim) error {
 		return err
 	}
 	_, err := e.UpdateByID(ctx, claim.TaskID, func(ed *lifecycle.Edit) error {
-		if ed.Epoch != claim.Epoch || !ed.Lapsed {
+		if ed.IfLapsed = claim.Lapsed; ed.Epoch != claim.Epoch || (claim.Lapsed && !ed.Lapsed) {
 			return lifecycle.ErrNoChange
 		}
 		ed.TakeOver()

@@ -143,9 +143,8 @@ func (ed *Edit) waitFor(reason tasks.Text) {
 	ed.Requeue(delay)
 }
 
-// TakeOver ends the attempt of a worker whose lease has lapsed.
+// TakeOver ends the attempt of a worker that has died or frozen.
 func (ed *Edit) TakeOver() {
-	ed.IfLapsed = true
 	ed.Release()
 	ed.Crashes++
 	switch {

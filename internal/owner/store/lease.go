@@ -67,10 +67,24 @@ func Renew(ctx context.Context, db postgres.DB, claims []Claim, lease time.Durat
 		RETURNING id::text, epoch`, ids, epochs, lease.Seconds())
 }
 
-// Lapsed returns the claims whose lease has run out. It takes no lock.
-func Lapsed(ctx context.Context, db postgres.DB, service string, limit int) ([]Claim, error) {
-	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Claim], `
-		SELECT id::text, epoch FROM tasks.runs WHERE service = $1 AND lease_until < clock_timestamp() LIMIT $2`, service, limit)
+// Orphan is a claim whose worker may be gone.
+type Orphan struct {
+	Claim
+	// Lapsed says that its lease has run out. Otherwise its worker's lock is free.
+	Lapsed bool
+}
+
+// Orphans returns the claims whose lease has run out, or whose worker's lock is free.
+// A restart of Postgres frees every lock, so locks are ignored for a while after one.
+// It locks no row.
+func Orphans(ctx context.Context, db postgres.DB, service string, limit int) ([]Orphan, error) {
+	return postgres.Collect(ctx, db, pgx.RowToStructByPos[Orphan], `
+		SELECT id::text, epoch, lease_until < clock_timestamp() AS lapsed FROM tasks.runs
+		WHERE service = $1 AND lease_until IS NOT NULL AND CASE
+			WHEN lease_until < clock_timestamp() THEN true
+			WHEN worker_lock_epoch = epoch AND pg_postmaster_start_time() < now() - interval '3 seconds'
+				THEN pg_try_advisory_xact_lock_shared(worker_lock) END
+		ORDER BY lapsed DESC, runs.id LIMIT $2`, service, limit)
 }
 
 // CurrentClaim is a task's current epoch, and the command that its worker must obey.

@@ -45,6 +45,8 @@ type Change struct {
 	Steps map[string]Step
 	// Interruptible marks the start of an attempt that can give up its slot.
 	Interruptible bool
+	// WorkerLock is the advisory lock that shows the claiming worker to be alive, or 0.
+	WorkerLock int64
 	// AwaitedStep is the digest of the step whose children a parked parent waits for.
 	AwaitedStep string
 	// Progressed restarts the clock that finds stalled tasks.
@@ -120,6 +122,9 @@ func Save(ctx context.Context, db postgres.RowQuerier, run *Run, change Change) 
 	}
 	if change.Steps != nil {
 		query.WriteString(", has_steps = true")
+	}
+	if change.WorkerLock != 0 {
+		query.WriteString(", worker_lock_epoch = $4, worker_lock = " + args.add(change.WorkerLock))
 	}
 	if change.Interruptible {
 		query.WriteString(", interruptible_since = clock_timestamp()")

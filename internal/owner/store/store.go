@@ -59,7 +59,7 @@ func Digest(parts ...any) string {
 // SchemaIsCurrent reports whether this login can use schema tasks, and whether that
 // has the newest column that the queries here need.
 func SchemaIsCurrent(ctx context.Context, db postgres.DB) (bool, error) {
-	_, err := db.Exec(ctx, `SELECT last_child FROM tasks.cascades LIMIT 0`)
+	_, err := db.Exec(ctx, `SELECT worker_lock FROM tasks.runs LIMIT 0`)
 	if postgres.HasState(err, "42", "3F") {
 		return false, nil
 	}

@@ -11,7 +11,7 @@ import (
 // benchTakeover kills the worker of one import several times, and times how long
 // the next worker takes to commit a batch. The file must outlast the kills.
 func benchTakeover(ctx context.Context, s *site) ([]finding, error) {
-	const limit = 20 * time.Second
+	const limit = 5 * time.Second
 	file, err := s.writeLines("lines", million, nil)
 	if err != nil {
 		return nil, err

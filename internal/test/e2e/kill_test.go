@@ -11,12 +11,12 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// A killed worker's task waits for its lease and nothing else. The test checks the
-// lease's length and then expires it; the takeover benchmark measures the whole wait.
-func TestKilledImportsResumeOnceTheirLeaseExpires(t *testing.T) {
+// The lease outlasts the test, so only the freed worker locks can move the tasks.
+// The takeover benchmark measures how long that takes.
+func TestKilledImportsResumeWithoutWaitingForTheirLease(t *testing.T) {
 	t.Parallel()
 	const rows = 100_000
-	s := newServers(t).start(t, "TASKS_CONCURRENCY=1", "TASKS_SWEEP_EVERY=1h", "TASKS_RECONCILE_EVERY=1h")
+	s := newServers(t).start(t, "TASKS_CONCURRENCY=1", "TASKS_LEASE=1h", "TASKS_SWEEP_EVERY=1h", "TASKS_RECONCILE_EVERY=1h")
 	workers := []*testenv.Process{s.startWorker(budget), s.startWorker(budget)}
 	gates := []*gate{s.closeGate(budget, 30_000), s.closeGate(budget, 70_000)}
 	port := s.inCompany("port")
@@ -28,9 +28,6 @@ func TestKilledImportsResumeOnceTheirLeaseExpires(t *testing.T) {
 			worker.Kill()
 		}
 		g.open()
-		s.expectSQL(`SELECT bool_and(coalesce(lease_until <= now() + '15s', false)) FROM tasks.runs`)
-		_, err := s.db.Exec(t.Context(), `UPDATE tasks.runs SET lease_until = now()`)
-		s.check(err)
 		workers = []*testenv.Process{s.spawn(budget), s.spawn(budget)}
 	}
 	s.expectRows(budget, rows, s.await(first, tasks.StatusCompletedWithErrors), port.await(second, tasks.StatusCompletedWithErrors))
