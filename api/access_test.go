@@ -76,6 +76,12 @@ var audiences = map[string]audience{
 	"GET /api/v1/control/dead-letters":                operatorsOnly,
 	"DELETE /api/v1/control/dead-letters/:id":         operatorsOnly,
 	"POST /api/v1/control/dead-letters/:id/replay":    operatorsOnly,
+
+	"POST /api/v1/control/webhooks":                                operatorsOnly,
+	"GET /api/v1/control/webhooks":                                 operatorsOnly,
+	"DELETE /api/v1/control/webhooks/:id":                          operatorsOnly,
+	"GET /api/v1/control/webhooks/:id/deliveries":                  operatorsOnly,
+	"POST /api/v1/control/webhooks/:id/deliveries/:delivery/retry": operatorsOnly,
 }
 
 var people = map[string]tasks.Actor{
@@ -108,6 +114,12 @@ func TestAccessToEveryRoute(t *testing.T) {
 			id, body = c.as(ana).upload("f.csv", sampleCSV), object{"service": "budget", "definition": "lines.import"}
 		case strings.Contains(path, "/dead-letters/"):
 			id = c.deadLetter()
+		case strings.Contains(path, "/webhooks/"):
+			id = c.as(operator).post("control/webhooks", object{"url": newReceiver(t).URL}).text("id")
+			o.has(bob, tasks.StatusCompleted)
+			path = strings.Replace(path, ":delivery", c.as(operator).get("control/webhooks/"+id+"/deliveries").text("items.0.id"), 1)
+		case route == "POST /api/v1/control/webhooks":
+			body = object{"url": newReceiver(t).URL}
 		case route == "POST /api/v1/tasks":
 			body = closePeriod
 		case route == "PATCH /api/v1/tasks/:id":

@@ -98,10 +98,14 @@ func (s *Server) health(r *request) error {
 			return errNoService.with(only)
 		}
 	}
-	return r.JSON(rest.Health{
+	view := rest.Health{
 		Redis: health.Redis, EventStreamLag: health.EventStreamLag, Problems: viewProblems(s.serverProblems(), r.locale()),
 		Services: each(health.Services, func(service catalog.ServiceHealth) rest.ServiceHealth { return viewHealth(service, r.locale()) }),
-	})
+	}
+	if view.Webhooks, err = s.webhooks.Health(r.ctx); err != nil {
+		return err
+	}
+	return r.JSON(view)
 }
 
 func viewHealth(health catalog.ServiceHealth, locale string) rest.ServiceHealth {

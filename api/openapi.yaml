@@ -557,6 +557,84 @@ paths:
       responses:
         "204": {description: Projected and removed.}
         default: {$ref: "#/components/responses/Problem"}
+  /control/webhooks:
+    post:
+      operationId: addWebhook
+      summary: Register a URL to call when a task ends
+      description: There can be 100. Calls are signed as Standard Webhooks says.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewWebhook"}}}
+      responses:
+        "201":
+          description: Registered. Only this answer has `secret`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
+        default: {$ref: "#/components/responses/Problem"}
+      callbacks:
+        taskEnded:
+          "{$request.body#/url}":
+            post:
+              parameters:
+                - {name: webhook-id, in: header, required: true, description: The delivery's id. Every attempt has the same., schema: {type: string}}
+                - {name: webhook-timestamp, in: header, required: true, schema: {type: integer}}
+                - {name: webhook-signature, in: header, required: true, schema: {type: string}}
+              requestBody:
+                content: {application/json: {schema: {$ref: "#/components/schemas/WebhookEvent"}}}
+              responses:
+                2XX: {description: "Delivered. Anything else, or no answer within 15 s, is tried again for three days."}
+    get:
+      operationId: listWebhooks
+      summary: The webhooks, oldest first
+      responses:
+        "200":
+          description: All of them.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Webhook"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/webhooks/{id}:
+    delete:
+      operationId: deleteWebhook
+      summary: Delete a webhook, with its pending deliveries
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/webhooks/{id}/deliveries:
+    get:
+      operationId: listDeliveries
+      summary: A webhook's deliveries, newest first
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: status, in: query, schema: {type: string, enum: [pending, delivered, failed]}}
+        - {name: limit, in: query, description: More than 200 counts as 200., schema: {type: integer, minimum: 1, default: 50}}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /control/webhooks/{id}/deliveries/{delivery}/retry:
+    post:
+      operationId: retryDelivery
+      summary: Send a delivery again now, whatever became of it
+      parameters: [{$ref: "#/components/parameters/ID"}, {name: delivery, in: path, required: true, schema: {type: string}}]
+      responses:
+        "202":
+          description: It is pending again.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /healthz:
     servers: [{url: /}]
     get:
@@ -1101,6 +1179,14 @@ components:
         redis: {type: boolean, description: "False while Redis does not answer; workers and lags are then unknown."}
         event_stream_lag: {type: integer, description: Entries that no center has projected yet.}
         problems: {type: array, items: {$ref: "#/components/schemas/ServerProblem"}, description: What keeps this replica from being ready.}
+        webhooks:
+          type: object
+          required: [registered, pending, failed, oldest_pending_seconds]
+          properties:
+            registered: {type: integer}
+            pending: {type: integer, description: Deliveries that are still being tried.}
+            failed: {type: integer, description: Deliveries that were given up.}
+            oldest_pending_seconds: {type: number}
         services:
           type: array
           items:
@@ -1153,3 +1239,60 @@ components:
         payload: {type: string, description: The first 2 kB.}
         size: {type: integer}
         created_at: {type: string, format: date-time}
+    NewWebhook:
+      type: object
+      description: A filter that is empty or left out matches every task.
+      required: [url]
+      additionalProperties: false
+      properties:
+        url: {type: string, maxLength: 2000}
+        service: {type: string}
+        definition: {type: string}
+        tenant: {type: string}
+        status:
+          description: One or more of the four states that a task ends in.
+          oneOf: [{$ref: "#/components/schemas/Status"}, {type: array, items: {$ref: "#/components/schemas/Status"}}]
+    Webhook:
+      type: object
+      required: [id, url, service, definition, tenant, status, created_at, pending, failed]
+      properties:
+        id: {type: string}
+        url: {type: string, description: A password in it is masked.}
+        service: {type: string}
+        definition: {type: string}
+        tenant: {type: string}
+        status: {type: array, items: {$ref: "#/components/schemas/Status"}}
+        secret: {type: string, description: "`whsec_` and a key in base64."}
+        created_at: {type: string, format: date-time}
+        pending: {type: integer, description: Deliveries that are still being tried.}
+        failed: {type: integer, description: Deliveries that were given up.}
+    Delivery:
+      type: object
+      required: [id, task_id, task_status, status, created_at, next_attempt_at, attempts]
+      properties:
+        id: {type: string, description: Sent as `webhook-id`.}
+        task_id: {type: string}
+        task_status: {$ref: "#/components/schemas/Status"}
+        status: {type: string, enum: [pending, delivered, failed]}
+        created_at: {type: string, format: date-time}
+        next_attempt_at: {type: string, format: date-time, nullable: true}
+        attempts:
+          type: array
+          description: Oldest first.
+          items:
+            type: object
+            required: [at, status, error, millis]
+            properties:
+              at: {type: string, format: date-time}
+              status: {type: integer, description: "The HTTP status, or 0 if there was no answer."}
+              error: {type: string, description: Why there was no answer.}
+              millis: {type: integer}
+    WebhookEvent:
+      type: object
+      required: [type, timestamp, tenant, company, data]
+      properties:
+        type: {type: string, enum: [task.ended]}
+        timestamp: {type: string, format: date-time, description: When the task ended.}
+        tenant: {type: string}
+        company: {type: string}
+        data: {$ref: "#/components/schemas/Task"}

@@ -75,6 +75,11 @@ func (s *Server) routes() []route {
 		{get, apiRoot + "/control/dead-letters", operators, s.listDeadLetters},
 		{del, apiRoot + "/control/dead-letters/:id", operators, s.discardDeadLetter},
 		{post, apiRoot + "/control/dead-letters/:id/replay", operators, s.replayDeadLetter},
+		{post, apiRoot + "/control/webhooks", operators, s.addWebhook},
+		{get, apiRoot + "/control/webhooks", operators, s.listWebhooks},
+		{del, apiRoot + "/control/webhooks/:id", operators, s.deleteWebhook},
+		{get, apiRoot + "/control/webhooks/:id/deliveries", operators, s.listDeliveries},
+		{post, apiRoot + "/control/webhooks/:id/deliveries/:delivery/retry", operators, s.retryDelivery},
 	}
 	for file, onTask := range map[taskFile]func(taskHandler) handler{resultFile: s.onReadable, sourceFile: s.onTask} {
 		routes = append(routes,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/center/webhooks"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/outbox"
 )
@@ -75,6 +76,7 @@ func (s *Server) loops() []func(context.Context) {
 	return []func(context.Context){
 		s.projector.Run,
 		s.projector.RunRetries,
+		s.webhooks.Run,
 		func(ctx context.Context) { s.hub.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.publisher.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.catalog.Run(ctx, config.Logger) },
@@ -95,6 +97,9 @@ func (s *Server) loops() []func(context.Context) {
 }
 
 func (s *Server) deleteExpired(ctx context.Context) error {
-	keep := store.Retention{History: s.config.HistoryRetention, Uploads: s.config.UploadRetention, IdempotencyKeys: s.config.IdempotencyWindow}
+	keep := store.Retention{
+		History: s.config.HistoryRetention, Uploads: s.config.UploadRetention, IdempotencyKeys: s.config.IdempotencyWindow,
+		WebhookDeliveries: min(webhooks.Retention, s.config.HistoryRetention),
+	}
 	return s.store.DeleteExpired(ctx, keep, s.files)
 }

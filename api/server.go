@@ -22,6 +22,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/live"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/center/webhooks"
 	"github.com/taskcenter-go/taskcenter/internal/checks"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -54,6 +55,7 @@ type Server struct {
 	hub       *live.Hub
 	publisher *commands.Publisher
 	projector *ingest.Projector
+	webhooks  *webhooks.Sender
 	metrics   *metrics
 	sweepNow  loop.Signal
 
@@ -105,6 +107,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		Retries: config.EventRetries, RetryDelay: config.EventRetryDelay,
 	})
 	s.checks = s.readinessChecks()
+	s.webhooks = webhooks.New(webhooks.Config{Store: s.store, View: s.viewAsItsUser, Logger: config.Logger, Metrics: s.metrics.registry})
 	s.app = s.newApp()
 	return s, nil
 }

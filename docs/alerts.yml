@@ -37,6 +37,11 @@ groups:
         for: 1m
         annotations:
           summary: "{{ $labels.service }} sent events that cannot be projected"
+      - alert: WebhookNotDelivered
+        expr: max by (webhook) (taskcenter_webhook_oldest_pending_seconds) > 3600
+        for: 5m
+        annotations:
+          summary: "webhook {{ $labels.webhook }} has had a delivery pending for over an hour"
       - alert: BacklogGrowing
         expr: max by (service) (deriv(taskcenter_service_backlog_tasks[30m])) > 0 and max by (service) (taskcenter_service_backlog_tasks) > 100
         for: 30m

@@ -20,6 +20,8 @@ type clerk struct {
 	*shell
 	tenant string
 	db     *pgxpool.Pool
+	// dir is that of the stack, whose secret signs tokens.
+	dir string
 }
 
 func TestClient(t *testing.T) {
@@ -30,6 +32,7 @@ func TestClient(t *testing.T) {
 		"prepare": testPrepare, "mend": testMend, "options": testFileOptions, "export": testExportAndRun,
 		"control": testControl, "refusals": testRefusals, "inert": testUsersTextIsInert,
 		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered, "warnings": testWarnings,
+		"webhooks": testWebhooks,
 	} {
 		t.Run(tenant, func(t *testing.T) {
 			t.Parallel()
@@ -38,7 +41,7 @@ func TestClient(t *testing.T) {
 			sh.env = append(sh.env, "TASKS_TOKEN="+strings.TrimSpace(token))
 			// On a loaded machine, dev's welcome may come before the worker's catalog.
 			testenv.Eventually(t, "the catalog", func() bool { return strings.Contains(sh.run(0, "definitions").stdout, "budget/lines.import") })
-			test(t, clerk{shell: sh, tenant: tenant, db: db})
+			test(t, clerk{shell: sh, tenant: tenant, db: db, dir: dev.dir})
 		})
 	}
 }

@@ -50,6 +50,8 @@ type commands struct {
 	Cancel controlCommand `cmd:"" group:"control" help:"End a task, keeping what it has committed."`
 	Retry  controlCommand `cmd:"" group:"control" help:"Run a failed task again from its checkpoint."`
 	Share  shareCommand   `cmd:"" group:"control" help:"Set the roles that can see a task and download its result."`
+
+	Webhooks webhooksCommand `cmd:"" group:"automate" help:"Have a URL called when a task ends. For operators."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -68,7 +70,7 @@ func run(args []string) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Groups{
 			"center": "Run the center:", "prepare": "Prepare a task:", "launch": "Launch a task:",
-			"watch": "Watch tasks:", "control": "Command a task:",
+			"watch": "Watch tasks:", "control": "Command a task:", "automate": "Automate:",
 		},
 	)
 	if len(args) == 0 {

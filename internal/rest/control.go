@@ -24,6 +24,7 @@ type Health struct {
 	EventStreamLag int64           `json:"event_stream_lag"`
 	Services       []ServiceHealth `json:"services"`
 	Problems       []ServerProblem `json:"problems"`
+	Webhooks       WebhooksHealth  `json:"webhooks"`
 }
 
 type ServiceHealth struct {

@@ -158,6 +158,11 @@
 /** @typedef {{ code: string, detail: string }} ServerProblem */
 /** @typedef {{ redis: boolean, event_stream_lag: number, problems: ServerProblem[], services: ServiceHealth[] }} Health */
 /** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */
+/** @typedef {{ id: string, url: string, service: string, definition: string, tenant: string, status: Status[], secret?: string, pending: number, failed: number }} Webhook */
+/**
+ * @typedef {{ id: string, task_id: string, task_status: Status, status: "pending" | "delivered" | "failed", next_attempt_at: string | null,
+ *   attempts: { at: string, status: number, error: string }[] }} Delivery
+ */
 /**
  * @typedef {{ events_relayed: number, commands_published: number, services: { service: string, answered: boolean,
  *   leases_recovered: number, tasks_redispatched: number, events_published: number, tasks_expired: number, tasks_corrected: number }[] }} Reconciliation

@@ -6,6 +6,7 @@ import { banner, button, placeholder, table } from "../core/widgets.js";
 import { figures, statusLooks } from "../tasks/parts.js";
 import { dotted } from "../tasks/wording.js";
 import { DeadLetters } from "./dead-letters.js";
+import { Webhooks } from "./webhooks.js";
 
 /** @import { Health, Reconciliation, ServiceHealth, Status } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -14,7 +15,7 @@ const REFRESH_INTERVAL = 5000;
 const tones = /** @type {const} */ ({ ok: "success", degraded: "warning", down: "danger" });
 const statuses = /** @type {Status[]} */ (Object.keys(statusLooks));
 
-/** The operators' page: each service's health, a sweep on demand, and dead letters. */
+/** The operators' page: each service's health, a sweep on demand, dead letters and webhooks. */
 export class Operations {
   #ui;
   /** @type {Remote<Health>} */
@@ -22,6 +23,7 @@ export class Operations {
   /** @type {Remote<Reconciliation>} */
   #reconciliation;
   #deadLetters;
+  #webhooks;
 
   /** @param {Context} ui */
   constructor(ui) {
@@ -29,6 +31,7 @@ export class Operations {
     this.#health = new Remote(ui);
     this.#reconciliation = new Remote(ui);
     this.#deadLetters = new DeadLetters(ui, () => this.#load());
+    this.#webhooks = new Webhooks(ui);
     ui.on("route", () => this.#load());
     every(REFRESH_INTERVAL, ui.signal, () => !document.hidden && !this.#health.loading && this.#load());
     this.#load();
@@ -70,6 +73,7 @@ export class Operations {
         services.length > 0 ? services.map((service) => this.#service(service)) : h("div.card", {}, placeholder("process", t("ops.noServices"), t("ops.noServicesHint"))),
       ]),
       this.#deadLetters.view(),
+      this.#webhooks.view(),
     );
   }
 
@@ -77,6 +81,7 @@ export class Operations {
     if (!this.isOpen) return;
     this.#health.load(() => this.#ui.client.json("control/health"));
     this.#deadLetters.load();
+    this.#webhooks.load();
   }
 
   /** @param {Reconciliation} report */

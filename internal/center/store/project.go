@@ -40,7 +40,10 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 	}
 	if len(stateful) > 0 {
 		batch := &pgx.Batch{}
-		var err error
+		err := queueWebhookDeliveries(batch, stateful)
+		if err != nil {
+			return nil, err
+		}
 		if changes, err = s.queueStates(batch, stateful); err != nil {
 			return nil, err
 		}
@@ -187,6 +190,7 @@ func queueAnswers(batch *pgx.Batch, events []*wire.Event) error {
 		batch.Queue(`UPDATE center.tasks SET listing = 'withdrawn', version = version + 1,
 				awaited_until = NULL, idempotency_key = NULL, upload_id = NULL
 			WHERE id = ANY($1::uuid[]) AND awaited_until > now()`, refusedLaunches)
+		queueWithdrawnDeliveries(batch, refusedLaunches)
 	}
 	return nil
 }

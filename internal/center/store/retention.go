@@ -14,7 +14,7 @@ const retentionBatch = 500
 // Retention says how long things are kept.
 type Retention struct {
 	// History applies to ended tasks, and Uploads to uploads that no task uses.
-	History, Uploads, IdempotencyKeys time.Duration
+	History, Uploads, IdempotencyKeys, WebhookDeliveries time.Duration
 }
 
 // DeleteExpired applies the retention periods, and is safe to run on every replica
@@ -24,6 +24,7 @@ func (s *Store) DeleteExpired(ctx context.Context, keep Retention, files blob.St
 		s.freeIdempotencyKeys(ctx, keep.IdempotencyKeys),
 		s.deleteHistory(ctx, keep.History),
 		s.deleteStale(ctx, keep.History),
+		s.deleteWebhookDeliveries(ctx, keep.WebhookDeliveries),
 		s.deleteUnusedUploads(ctx, keep.Uploads, files),
 	)
 }

@@ -176,14 +176,19 @@ func (s *Store) rowOf(task *tasks.Task) (row taskRow, err error) {
 		words = append(words, task.ResultFile.Name)
 	}
 	if task.Status.Ended() {
-		row.finishedAt = &task.FinishedAt
-		if task.FinishedAt.IsZero() {
-			row.finishedAt = &task.CreatedAt
-		}
+		row.finishedAt = new(endOf(task))
 	}
 	row.search = searchable(strings.Join(words, "\n"))
 	row.state, err = toJSON(task)
 	return row, err
+}
+
+// endOf is column finished_at of a task that has ended.
+func endOf(task *tasks.Task) time.Time {
+	if task.FinishedAt.IsZero() {
+		return task.CreatedAt
+	}
+	return task.FinishedAt
 }
 
 // searchable drops case and accents. It is done here because what Postgres does
