@@ -21,7 +21,7 @@ type Store interface {
 	// an error, never io.EOF or io.ErrUnexpectedEOF.
 	Get(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error)
 	Size(ctx context.Context, key string) (int64, error)
-	// Delete removes an object. A missing one is no error.
+	// Delete removes an object. A missing one is not an error.
 	Delete(ctx context.Context, key string) error
 	// DeletePrefix removes the objects under a prefix, which cannot be empty.
 	DeletePrefix(ctx context.Context, prefix string) error

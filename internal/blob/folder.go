@@ -18,8 +18,8 @@ import (
 const (
 	// staging holds files while they are written. No key starts with a dot.
 	staging = ".staging"
-	// abandonedAfter is how long a staged file may lie unwritten before it
-	// counts as the leftover of a crash.
+	// abandonedAfter is how long a staged file can go unmodified before it
+	// is deleted, as left over from a crash.
 	abandonedAfter = 24 * time.Hour
 
 	// The umask decides whether a center and workers of one group share files.
@@ -55,7 +55,7 @@ func (f folder) Put(ctx context.Context, key string, r io.Reader, size int64) (i
 	if err := checkKey(key); err != nil {
 		return 0, err
 	}
-	body := &source{ctx: ctx, body: r, size: size}
+	body := &putBody{ctx: ctx, body: r, size: size}
 	return body.outcome(f.write(key, body))
 }
 
@@ -64,14 +64,14 @@ func (f folder) write(key string, body io.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer discard(file)
+	defer removeStaged(file)
 	if _, err := io.Copy(file, body); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	if err := f.place(file.Name(), key); err != nil {
+	if err := f.moveIntoPlace(file.Name(), key); err != nil {
 		return err
 	}
 	return f.syncParents(key)
@@ -84,13 +84,13 @@ func (f folder) stage() (*os.File, error) {
 	return os.OpenFile(f.path(path.Join(staging, rand.Text())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 }
 
-func discard(staged *os.File) {
+func removeStaged(staged *os.File) {
 	_ = staged.Close()
 	_ = os.Remove(staged.Name())
 }
 
-// place tries again when a Delete prunes the folder that it has just made.
-func (f folder) place(staged, key string) error {
+// moveIntoPlace tries again when a Delete prunes the folder that it has just made.
+func (f folder) moveIntoPlace(staged, key string) error {
 	const attempts = 100
 	var err error
 	for range attempts {
@@ -124,13 +124,13 @@ func (f folder) Get(ctx context.Context, key string, offset, length int64) (io.R
 	if err != nil {
 		return nil, err
 	}
-	if length, err = spanLength(key, size, offset, length); err == nil {
+	if length, err = rangeLength(key, size, offset, length); err == nil {
 		_, err = file.Seek(offset, io.SeekStart)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &span{ReadCloser: file, ctx: ctx, left: length}, nil
+	return &rangeBody{ReadCloser: file, ctx: ctx, left: length}, nil
 }
 
 func (f folder) Size(ctx context.Context, key string) (int64, error) {
@@ -146,7 +146,7 @@ func (f folder) open(ctx context.Context, key string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	file, err := os.Open(f.path(key))
-	if f.absent(err) {
+	if f.isMissing(err) {
 		return nil, 0, notFound(key)
 	}
 	if err != nil {
@@ -162,8 +162,8 @@ func (f folder) open(ctx context.Context, key string) (*os.File, int64, error) {
 	return file, info.Size(), nil
 }
 
-// absent tells a missing object from a missing volume, which is an outage.
-func (f folder) absent(err error) bool {
+// isMissing distinguishes a missing object from a missing volume, which is an outage.
+func (f folder) isMissing(err error) bool {
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return false
 	}
@@ -187,7 +187,7 @@ func (f folder) remove(ctx context.Context, key string, isPrefix bool) error {
 	if err == nil && info.IsDir() == isPrefix {
 		err = os.RemoveAll(f.path(key))
 	}
-	if err != nil && !f.absent(err) {
+	if err != nil && !f.isMissing(err) {
 		return storeError(ctx, err)
 	}
 	// Rmdir fails at the first folder that still holds something.
@@ -204,7 +204,7 @@ func (f folder) List(ctx context.Context, prefix string) ([]string, error) {
 	var keys []string
 	err := fs.WalkDir(os.DirFS(f.root), path.Clean(prefix), func(key string, entry fs.DirEntry, err error) error {
 		switch {
-		case f.absent(err):
+		case f.isMissing(err):
 			return nil
 		case err != nil:
 			return err

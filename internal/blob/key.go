@@ -12,7 +12,7 @@ import (
 const maxPart = 128
 
 // Key joins parts with slashes, escaping each so that different parts never
-// give the same key, and none can leave its place. Letters, digits, "-", "_"
+// give the same key, and none can traverse to another folder. Letters, digits, "-", "_"
 // and inner dots stay as they are. The empty part is written "_".
 func Key(parts ...string) string {
 	escaped := make([]string, len(parts))
@@ -38,13 +38,13 @@ func escape(part string) string {
 		}
 	}
 	if len(out) > maxPart {
-		// "~" is escaped everywhere else, so this is no other part's form.
+		// "~" is escaped everywhere else, so this cannot collide with another part.
 		return fmt.Sprintf("%s~%x", out[:maxPart-1-2*sha256.Size], sha256.Sum256([]byte(part)))
 	}
 	return string(out)
 }
 
-// checkKey refuses what could name a place outside the store, or the folder's
+// checkKey refuses a key that points outside the store, or into the folder's
 // own staging area.
 func checkKey(key string) error {
 	unsafe := func(part string) bool { return part == "" || part[0] == '.' || strings.ContainsAny(part, "\\\x00") }

@@ -7,9 +7,9 @@ import (
 	"io"
 )
 
-// source is the body of a Put. It ends with io.EOF only when it was whole, and
-// remembers its failure, to tell it from one of the store.
-type source struct {
+// putBody is the body of a Put. It ends with io.EOF only when it was complete, and
+// keeps its own error, to distinguish that from an error of the store.
+type putBody struct {
 	ctx  context.Context
 	body io.Reader
 	size int64
@@ -17,7 +17,7 @@ type source struct {
 	err  error
 }
 
-func (s *source) Read(p []byte) (int, error) {
+func (s *putBody) Read(p []byte) (int, error) {
 	if s.err = s.ctx.Err(); s.err != nil {
 		return 0, s.err
 	}
@@ -38,7 +38,7 @@ func (s *source) Read(p []byte) (int, error) {
 }
 
 // outcome is what Put returns once the store has answered with err.
-func (s *source) outcome(err error) (int64, error) {
+func (s *putBody) outcome(err error) (int64, error) {
 	switch {
 	case s.err != nil:
 		return 0, s.err
@@ -48,8 +48,8 @@ func (s *source) outcome(err error) (int64, error) {
 	return s.read, nil
 }
 
-// spanLength resolves the length of a Get against the size of the object.
-func spanLength(key string, size, offset, length int64) (int64, error) {
+// rangeLength resolves the length of a Get against the size of the object.
+func rangeLength(key string, size, offset, length int64) (int64, error) {
 	if offset < 0 || offset > size || length > size-offset {
 		return 0, fmt.Errorf("%s has %d bytes, so it cannot be read from offset %d with length %d", key, size, offset, length)
 	}
@@ -59,14 +59,14 @@ func spanLength(key string, size, offset, length int64) (int64, error) {
 	return length, nil
 }
 
-// span is the body of a Get: exactly `left` bytes, or an error.
-type span struct {
+// rangeBody is the body of a Get: exactly `left` bytes, or an error.
+type rangeBody struct {
 	io.ReadCloser
 	ctx  context.Context
 	left int64
 }
 
-func (s *span) Read(p []byte) (int, error) {
+func (s *rangeBody) Read(p []byte) (int, error) {
 	if s.left == 0 {
 		return 0, io.EOF
 	}

@@ -22,15 +22,15 @@ func hasCode(err error, codes ...string) bool {
 	return slices.Contains(codes, minio.ToErrorResponse(err).Code)
 }
 
-// missing counts a missing bucket too, since the first Put creates it.
-func missing(err error) bool { return hasCode(err, minio.NoSuchKey, minio.NoSuchBucket) }
+// isNotFound includes a missing bucket, since the first Put creates it.
+func isNotFound(err error) bool { return hasCode(err, minio.NoSuchKey, minio.NoSuchBucket) }
 
 func (b *bucket) Get(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
 	size, err := b.Size(ctx, key)
 	if err != nil {
 		return nil, err
 	}
-	if length, err = spanLength(key, size, offset, length); err != nil {
+	if length, err = rangeLength(key, size, offset, length); err != nil {
 		return nil, err
 	}
 	if length == 0 {
@@ -41,13 +41,13 @@ func (b *bucket) Get(ctx context.Context, key string, offset, length int64) (io.
 		return nil, err
 	}
 	body, _, _, err := b.core.GetObject(ctx, b.name, b.root+key, options)
-	if missing(err) {
+	if isNotFound(err) {
 		return nil, notFound(key)
 	}
 	if err != nil {
 		return nil, storeError(ctx, err)
 	}
-	return &span{ReadCloser: body, ctx: ctx, left: length}, nil
+	return &rangeBody{ReadCloser: body, ctx: ctx, left: length}, nil
 }
 
 func (b *bucket) Size(ctx context.Context, key string) (int64, error) {
@@ -55,7 +55,7 @@ func (b *bucket) Size(ctx context.Context, key string) (int64, error) {
 		return 0, err
 	}
 	info, err := b.core.StatObject(ctx, b.name, b.root+key, minio.StatObjectOptions{})
-	if missing(err) {
+	if isNotFound(err) {
 		return 0, notFound(key)
 	}
 	return info.Size, storeError(ctx, err)
@@ -65,7 +65,7 @@ func (b *bucket) Delete(ctx context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	if err := b.core.RemoveObject(ctx, b.name, b.root+key, minio.RemoveObjectOptions{}); !missing(err) {
+	if err := b.core.RemoveObject(ctx, b.name, b.root+key, minio.RemoveObjectOptions{}); !isNotFound(err) {
 		return storeError(ctx, err)
 	}
 	return nil
@@ -88,7 +88,7 @@ func (b *bucket) DeletePrefix(ctx context.Context, prefix string) error {
 		return storeError(ctx, err)
 	}
 	for result := range results {
-		if result.Err != nil && !missing(result.Err) {
+		if result.Err != nil && !isNotFound(result.Err) {
 			return storeError(ctx, result.Err)
 		}
 	}
@@ -104,7 +104,7 @@ func (b *bucket) List(ctx context.Context, prefix string) ([]string, error) {
 	}
 	var keys []string
 	for object := range b.core.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.root + prefix, Recursive: true}) {
-		if missing(object.Err) {
+		if isNotFound(object.Err) {
 			return nil, nil
 		}
 		if object.Err != nil {

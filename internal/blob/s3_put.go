@@ -18,13 +18,13 @@ const (
 	abortTimeout = 5 * time.Second
 )
 
-// Put cuts the parts itself. minio-go's own streaming takes a body's
+// Put splits the body into parts itself. minio-go's own streaming takes a body's
 // io.ErrUnexpectedEOF for its end, and cannot send a part twice.
 func (b *bucket) Put(ctx context.Context, key string, r io.Reader, size int64) (int64, error) {
 	if err := checkKey(key); err != nil {
 		return 0, err
 	}
-	body := &source{ctx: ctx, body: r, size: size}
+	body := &putBody{ctx: ctx, body: r, size: size}
 	return body.outcome(b.write(ctx, b.root+key, body))
 }
 
@@ -51,7 +51,7 @@ func (b *bucket) write(ctx context.Context, object string, body io.Reader) error
 	if err = b.writeParts(ctx, object, upload, &part, body); err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)
 		defer cancel()
-		// Parts that stay behind are no object, and the store expires them.
+		// If this fails, the parts stay invisible until the store expires them.
 		_ = b.core.AbortMultipartUpload(ctx, b.name, object, upload)
 	}
 	return err

@@ -43,7 +43,7 @@ type ControlEntry struct {
 	Err     error
 }
 
-// ControlReader takes entries of a command stream. It is for one goroutine.
+// ControlReader reads a command stream. It is not safe for concurrent use.
 type ControlReader struct{ reader }
 
 // Reader returns a new reader.

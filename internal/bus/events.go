@@ -10,8 +10,8 @@ type Events struct{ stream }
 // Events returns the event stream.
 func (b *Bus) Events() Events { return Events{stream{b.redis, keyPrefix + "events"}} }
 
-// Event is an encoded wire.Event. Its key stands outside the payload, so that
-// one that cannot be decoded can still be acknowledged.
+// Event is an encoded wire.Event. Its key is outside the payload, so that
+// an event that cannot be decoded can still be acknowledged.
 type Event struct {
 	Key     string
 	Payload []byte
@@ -33,7 +33,7 @@ func (e Events) Publish(ctx context.Context, service string, events []Event) (st
 	return e.add(ctx, fields)
 }
 
-// EventReader takes entries of the event stream. It is for one goroutine.
+// EventReader reads the event stream. It is not safe for concurrent use.
 type EventReader struct{ reader }
 
 // Reader returns a new reader.

@@ -33,7 +33,7 @@ func (b *Bus) Beat(ctx context.Context, heartbeat wire.Heartbeat) error {
 	return err
 }
 
-// Leave withdraws a worker's heartbeat.
+// Leave deletes a worker's heartbeat.
 func (b *Bus) Leave(ctx context.Context, workerID string) error {
 	return b.redis.Del(ctx, heartbeatKey(workerID)).Err()
 }

@@ -13,7 +13,7 @@ const (
 	group = "readers"
 	// Cancelling a context does not interrupt a blocked read, so reads are short.
 	readBlock = 500 * time.Millisecond
-	// An entry held this long belongs to a reader that died.
+	// An entry that is pending for this long belongs to a reader that died.
 	abandonedAfter = 10 * time.Second
 	reclaimEvery   = 2 * time.Second
 	// All readers share one name, so dead ones leave no consumer behind.
@@ -21,7 +21,7 @@ const (
 )
 
 // stream is a Redis stream with one consumer group. An entry is deleted as it
-// is acknowledged, so the stream holds exactly what still waits.
+// is acknowledged, so the stream holds only unprocessed entries.
 type stream struct {
 	redis *redis.Client
 	key   string
@@ -56,7 +56,7 @@ func (s stream) Done(ctx context.Context, entryIDs ...string) error {
 	return err
 }
 
-// Waiting tells which of the entries are still in the stream.
+// Waiting reports which of the entries are still in the stream.
 func (s stream) Waiting(ctx context.Context, entryIDs []string) (map[string]bool, error) {
 	// A script, so that the entries' bodies stay in Redis.
 	const script = `local found = {}
@@ -79,10 +79,10 @@ func (s stream) Waiting(ctx context.Context, entryIDs []string) (map[string]bool
 	return waiting, nil
 }
 
-// Lag counts the entries that no reader has finished.
+// Lag counts the entries that no reader has acknowledged.
 func (s stream) Lag(ctx context.Context) (int64, error) { return s.redis.XLen(ctx, s.key).Result() }
 
-// reader takes a stream's entries, new and abandoned. It is for one goroutine.
+// reader reads a stream's new and abandoned entries. It is not safe for concurrent use.
 type reader struct {
 	stream
 	reclaimFrom string

@@ -43,7 +43,7 @@ func (c Claims) actor(claims map[string]any) (tasks.Actor, error) {
 	} {
 		var ok bool
 		value := lookUp(claims, field.claim)
-		// A company that cannot be read must not pass for no company.
+		// An unreadable company is an error, and must not be treated as no company.
 		if *field.into, ok = asText(value); !ok || (field.required && *field.into == "") {
 			values, _ := value.([]any)
 			return tasks.Actor{}, &ClaimError{Claim: field.claim, SeveralValues: len(values) > 1}

@@ -29,7 +29,7 @@ type OIDC struct {
 	provider atomic.Pointer[provider]
 }
 
-// Attempt is what one browser must hold between the start of a sign-in and its end.
+// Attempt is the state that a browser keeps while it signs in.
 type Attempt struct {
 	State    string `json:"state"`
 	Nonce    string `json:"nonce"`
