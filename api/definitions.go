@@ -97,8 +97,12 @@ func (s *Server) template(r *request) error {
 	if sheet.CheckOptions(tasks.FileOptions{Locale: locale}) != nil {
 		return errParameter.with("locale", "en-US, es-CO, ru")
 	}
+	columns := definition.Columns
+	if format == tasks.FormatXLSX {
+		columns = s.withSuggestions(r, service, definition)
+	}
 	var file bytes.Buffer
-	if err := sheet.Template(&file, definition.Columns, format, cmp.Or(locale, r.actor().Locale)); err != nil {
+	if err := sheet.Template(&file, columns, format, cmp.Or(locale, r.actor().Locale)); err != nil {
 		return err
 	}
 	r.attach(name + "." + string(format))

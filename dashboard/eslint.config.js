@@ -23,4 +23,6 @@ export default [
       ],
     },
   },
+  // A catalog has one job, however many messages there are.
+  { files: ["assets/messages/*.js"], rules: { "max-lines": "off" } },
 ];

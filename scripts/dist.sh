@@ -13,7 +13,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
     go build -trimpath -ldflags "-s -w -X main.version=$version" -o "dist/$name/" ./cmd/taskcenter ./examples/budget
   mv "dist/$name/budget" "dist/$name/example/"
-  cp examples/budget/sample.csv "dist/$name/example/"
+  cp examples/budget/*.csv "dist/$name/example/"
   cp LICENSE README.md "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"

@@ -93,5 +93,9 @@ func (c *controlReader) apply(ctx context.Context, order wire.ControlMessage) er
 		}
 		return c.bus.Reply(ctx, resync.ReplyID, &reply)
 	}
+	if request := order.Suggest; request != nil {
+		values, err := c.engine.Suggest(ctx, *request)
+		return errors.Join(err, c.bus.Reply(ctx, request.ReplyID, &wire.Suggestions{ByColumn: values}))
+	}
 	return c.engine.Accept(ctx, order.Commands)
 }

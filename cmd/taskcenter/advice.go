@@ -63,7 +63,10 @@ func nextSteps(task *rest.Task, source, result string) (steps []advice) {
 	add(slices.Contains(task.AllowedCommands, tasks.CommandResume), "To go on", "resume", task.ID, "--wait")
 	add(slices.Contains(task.AllowedCommands, tasks.CommandRetry), retryPurpose(task), "retry", task.ID, "--wait")
 	add(offers(tasks.LinkForReal), "To import it for real"+when(progress.Rejected > 0, ", as it is"), "import-for-real", task.ID)
-	add(offers(tasks.LinkRepair), repairPurpose(progress), "repair", task.ID)
+	// As a repair or a correction, the file of a sync would leave alone the rows that it lacks.
+	syncsAnew := task.CorrectionTakes != nil && *task.CorrectionTakes == rest.TakesWholeFile &&
+		task.Link == nil && importsTable(task) && modeOf(task) == string(tasks.ModeSync)
+	add(offers(tasks.LinkRepair) && !syncsAnew, repairPurpose(progress), "repair", task.ID)
 
 	if task.CorrectionTakes != nil && *task.CorrectionTakes == rest.TakesRejectedRows {
 		path := fetch(result, task.ResultFile, "To save the rejected rows")
@@ -78,6 +81,11 @@ func nextSteps(task *rest.Task, source, result string) (steps []advice) {
 		}
 	}
 	switch {
+	case syncsAnew:
+		path := wholeFile()
+		add(true, "To replace the whole list, once you have corrected "+path, importAgain(task, path)...)
+		add(task.Error != nil && task.Error.Code == "too_many_missing", "Or, if those rows really are gone, put their number in place of N",
+			append(importAgain(task, path), "--param=allow_missing=N")...)
 	case offers(tasks.LinkCorrection):
 		path := wholeFile()
 		add(task.DryRun, "To check the whole file again, once you have corrected "+path, "correct", task.ID, path)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -77,11 +78,22 @@ func (s *session) describe(ctx context.Context, name string) error {
 			when(slices.Contains(schema.Required, name), "required"),
 			when(len(param.Enum) > 0, "one of "+strings.Join(words(param.Enum), ", ")),
 			when(param.Default != nil, fmt.Sprintf("by default %v", param.Default)),
-			param.Description,
+			cmp.Or(definition.Labels[name+".help"], param.Description),
 		)})
+		for _, value := range words(param.Enum) {
+			if help := explained(definition.Labels, name, value); help != "" {
+				inputs = append(inputs, []string{"  " + value, "", help})
+			}
+		}
 	}
 	stdout.table(inputs)
 	return nil
+}
+
+// explained is the label and the help of a parameter's value, or "" if it has no help.
+func explained(labels map[string]string, name, value string) string {
+	key := name + "." + value
+	return when(labels[key+".help"] != "", cmp.Or(labels[key], value)+". "+labels[key+".help"])
 }
 
 func when(applies bool, remark string) string {

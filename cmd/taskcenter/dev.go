@@ -19,13 +19,16 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/dev"
 	"github.com/taskcenter-go/taskcenter/internal/dev/child"
+	"github.com/taskcenter-go/taskcenter/internal/owner/tablefile"
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/settings"
 	"github.com/taskcenter-go/taskcenter/internal/token"
 	"github.com/taskcenter-go/taskcenter/tasks"
+	"github.com/taskcenter-go/taskcenter/worker"
 )
 
 const (
+	exampleRole = "budget"
 	devTokenTTL = 30 * 24 * time.Hour
 	// commandGrace is how long COMMAND may take to drain.
 	commandGrace = 30 * time.Second
@@ -36,7 +39,10 @@ type devCommand struct {
 	Listen string `env:"TASKS_LISTEN" default:"127.0.0.1:8080" help:"Address of the center."`
 	Sample string `placeholder:"DEFINITION=FILE" help:"Import this file, on the first run only."`
 
-	userFlags `kong:"embed,set='user=dev',set='company=main',set='role=budget',set='role_hint=budget'"`
+	Tables      string `placeholder:"FILE" help:"Run the imports and exports of this tables file. 'taskcenter init' prints one."`
+	DatabaseURL string `placeholder:"URL" help:"Use this database, and add schemas tasks and center to it. Without it, a private one is started."`
+
+	userFlags `kong:"embed,set='user=dev',set='company=main',set='role=',set='role_hint=ROLE'"`
 	Admin     bool `default:"true" negatable:"" help:"Add role tasks:admin (on by default)."`
 	Operator  bool `default:"true" negatable:"" help:"Add role tasks:operator (on by default)."`
 
@@ -49,6 +55,10 @@ func (c *devCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return withCode(exitUsage, err)
 	}
+	tables, err := c.readTables()
+	if err != nil {
+		return err
+	}
 	dir, err := claimDir(c.Dir)
 	if err != nil {
 		return err
@@ -60,18 +70,25 @@ func (c *devCommand) Run(ctx context.Context) error {
 	}
 	defer listener.Close()
 
-	postgres, err := dev.StartPostgres(ctx, dev.Options{Dir: dir.join("postgres")})
-	if err != nil {
+	if err := c.checkDatabase(ctx, tables); err != nil {
 		return err
 	}
-	defer postgres.Stop()
+	databaseURL, watchPostgres := c.DatabaseURL, func(context.Context) error { return nil }
+	if databaseURL == "" {
+		postgres, err := dev.StartPostgres(ctx, dev.Options{Dir: dir.join("postgres")})
+		if err != nil {
+			return err
+		}
+		defer postgres.Stop()
+		databaseURL, watchPostgres = postgres.URL("postgres"), postgres.Watch
+	}
 	redis, err := dev.StartRedis(ctx, dev.Options{Dir: dir.join("redis")})
 	if err != nil {
 		return err
 	}
 	defer redis.Stop()
 
-	config, err := devConfig(dir, postgres.URL("postgres"), redis.URL())
+	config, err := devConfig(dir, databaseURL, redis.URL())
 	if err != nil {
 		return err
 	}
@@ -102,12 +119,15 @@ func (c *devCommand) Run(ctx context.Context) error {
 	group, running := errgroup.WithContext(ctx)
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
-	group.Go(func() error { return postgres.Watch(running) })
+	group.Go(func() error { return watchPostgres(running) })
 	group.Go(func() error { return redis.Watch(running) })
 	group.Go(func() error { return center.Serve(serving, listener) })
 	group.Go(func() error {
 		defer stopServing()
-		return c.runCommand(running, environment)
+		services, ctx := errgroup.WithContext(running)
+		services.Go(func() error { return c.runCommand(ctx, environment) })
+		services.Go(func() error { return runTables(ctx, tables, config) })
+		return services.Wait()
 	})
 	group.Go(func() error {
 		c.welcome(running, client, dir)
@@ -123,10 +143,39 @@ func (c *devCommand) check() error {
 			return fmt.Errorf("COMMAND cannot be run: %w", err)
 		}
 	}
+	if c.Tables != "" && c.DatabaseURL == "" {
+		return errors.New("--tables needs --database-url, to name the database that has those tables; TASKS_DATABASE_URL is ignored here")
+	}
 	if _, file, ok := strings.Cut(c.Sample, "="); c.Sample != "" && (!ok || file == "") {
 		return errors.New("--sample takes DEFINITION=FILE, such as lines.import=sample.csv")
 	}
 	return nil
+}
+
+// readTables returns nil without --tables. Unless --role says otherwise, it gives the user the roles that open everything.
+func (c *devCommand) readTables() (tables *tablefile.File, err error) {
+	var roles []string
+	if c.Tables != "" {
+		if tables, err = tablefile.Read(c.Tables); err != nil {
+			return nil, err
+		}
+		roles = tables.Roles()
+	}
+	if tables == nil || len(c.Command) > 0 {
+		roles = append(roles, exampleRole)
+	}
+	if len(c.Role) == 0 {
+		c.Role = roles
+	}
+	return tables, nil
+}
+
+func runTables(ctx context.Context, tables *tablefile.File, center api.Config) error {
+	if tables == nil {
+		return nil
+	}
+	config := tasks.Config{DatabaseURL: center.DatabaseURL, RedisURL: center.RedisURL, BlobURL: center.BlobURL, Logger: center.Logger}
+	return tables.Locate(worker.Run(ctx, config, tables.Service()))
 }
 
 func devConfig(dir *devDir, databaseURL, redisURL string) (api.Config, error) {

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 )
+
+const defaultDevDir = ".taskcenter"
 
 // devDir is the folder of `dev`, held by one process at a time.
 type devDir struct {
@@ -61,3 +64,16 @@ func (d *devDir) writeEnvironment(variables []string) error {
 	}
 	return d.write("env", script.String())
 }
+
+// devClient returns the address and the token that `dev` left in the current folder,
+// if it did. The folder may be a stranger's, so only an address on this machine counts.
+func devClient() (url, token string, ok bool) {
+	script, _ := os.ReadFile(filepath.Join(defaultDevDir, "env"))
+	match := devClientSettings.FindSubmatch(script)
+	if match == nil {
+		return "", "", false
+	}
+	return string(match[1]), string(match[2]), true
+}
+
+var devClientSettings = regexp.MustCompile(`^export TASKS_URL='(http://127\.0\.0\.1:\d+(?:/[^']*)?)'\nexport TASKS_TOKEN='([^']+)'\n`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,18 +24,26 @@ const (
 func (c *devCommand) welcome(ctx context.Context, client *rest.Client, dir *devDir) {
 	patience, cancel := context.WithTimeout(ctx, announcePatience)
 	defer cancel()
-	announced := len(c.Command) == 0 || awaitDefinitions(patience, client)
+	announced := (len(c.Command) == 0 && c.Tables == "") || awaitDefinitions(patience, client)
 	if ctx.Err() != nil {
 		return
 	}
+	kept := "data stays"
+	if c.DatabaseURL != "" {
+		kept = "files stay"
+	}
+	where := ""
+	if url, _, _ := devClient(); url == client.URL {
+		where = " in another folder"
+	}
 	for _, line := range []string{
 		"",
-		"Task Center is running. Ctrl-C stops it, and the data stays in " + c.Dir + ".",
+		"Task Center is running. Ctrl-C stops it, and its " + kept + " in " + c.Dir + ".",
 		"",
 		"Sign in:",
 		"  " + client.URL + "/auth/dev?token=" + client.Token,
 		"",
-		"For the command line, paste these, or source " + filepath.Join(c.Dir, "env") + ":",
+		"For the command line" + where + ", paste these, or source " + filepath.Join(c.Dir, "env") + ":",
 		"  export TASKS_URL=" + client.URL,
 		"  export TASKS_TOKEN=" + client.Token,
 		"",
@@ -43,7 +52,7 @@ func (c *devCommand) welcome(ctx context.Context, client *rest.Client, dir *devD
 	}
 	if !announced {
 		stderr.line("%s has announced no definition that is open to role %s yet. If it uses other roles, name them with --role.",
-			c.Command[0], strings.Join(c.Role, " or "))
+			append(c.Command, c.Tables)[0], strings.Join(c.Role, " or "))
 	}
 	if _, err := os.Stat(dir.join(sampleMarker)); c.Sample == "" || err == nil || !awaitDefinitions(ctx, client) {
 		return
@@ -56,7 +65,8 @@ func (c *devCommand) welcome(ctx context.Context, client *rest.Client, dir *devD
 // awaitDefinitions reports whether the user could launch anything before ctx ended.
 func awaitDefinitions(ctx context.Context, client *rest.Client) bool {
 	for {
-		if definitions, _ := client.Definitions(ctx); len(definitions) > 0 {
+		// The catalog of the last run is still there, until a worker of this one replaces it.
+		if definitions, _ := client.Definitions(ctx); slices.ContainsFunc(definitions, func(d rest.Definition) bool { return d.Available }) {
 			return true
 		}
 		select {

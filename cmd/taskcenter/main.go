@@ -22,7 +22,9 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve   serveCommand   `cmd:"" group:"center" help:"Run the center."`
-	Dev     devCommand     `cmd:"" group:"center" help:"Run the center and your service on a private PostgreSQL and Redis."`
+	Init    initCommand    `cmd:"" group:"center" help:"Print a tables file for the tables of a database."`
+	Worker  workerCommand  `cmd:"" group:"center" help:"Run the imports and exports of a tables file."`
+	Dev     devCommand     `cmd:"" group:"center" help:"Run the center with your tables file or your service, to try them."`
 	Doctor  doctorCommand  `cmd:"" group:"center" help:"Check the settings against the servers, and say what to fix."`
 	Migrate migrateCommand `cmd:"" group:"center" help:"Apply the database migrations."`
 	Resync  resyncCommand  `cmd:"" group:"center" help:"Bring the center and the owners to agree after a database was restored."`

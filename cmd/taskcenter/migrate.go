@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -17,7 +16,7 @@ type migrateCommand struct {
 
 func (c *migrateCommand) Run(ctx context.Context) error {
 	if c.DatabaseURL == "" {
-		return withCode(exitUsage, errors.New("name the database with --database-url or TASKS_DATABASE_URL"))
+		return withCode(exitUsage, errNoDatabase)
 	}
 	if err := c.migrate(ctx); err != nil {
 		return err

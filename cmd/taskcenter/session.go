@@ -31,6 +31,9 @@ type session struct {
 
 // with runs a command's work. Under --json, a problem is printed as JSON too.
 func (f clientFlags) with(work func(*session) error) error {
+	if url, token, ok := devClient(); ok && f.Token == "" && (f.URL == defaultURL || f.URL == url) {
+		f.URL, f.Token = url, token
+	}
 	if f.Token == "" {
 		return withCode(exitUsage, errors.New("set TASKS_TOKEN or --token; 'taskcenter dev' and 'taskcenter token' print one"))
 	}

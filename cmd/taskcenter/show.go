@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -109,7 +110,7 @@ func taskFacts(task *rest.Task) [][]string {
 	add("Progress", progressText(task))
 	add("Stage", task.Progress.Stage)
 	var counts []string
-	for _, name := range slices.Sorted(maps.Keys(task.Counts)) {
+	for _, name := range countNames(task) {
 		counts = append(counts, fmt.Sprintf("%s: %d", cmp.Or(task.Labels[name], name), task.Counts[name]))
 	}
 	add("Counts", when(task.DryRun && counts != nil, "a real import of the rows read would give ")+strings.Join(counts, ", "))
@@ -117,6 +118,7 @@ func taskFacts(task *rest.Task) [][]string {
 	add("Result file", fileText(task.ResultFile))
 	add("Source", fileText(task.Source))
 	add("Parameters", string(task.Params))
+	add("Mode", explained(task.Labels, "mode", modeOf(task)))
 	add("Subject", task.Subject)
 	add("Shared with", strings.Join(task.SharedWith, ", "))
 	if task.ParentID != nil {
@@ -147,6 +149,31 @@ func warningFacts(warnings []rest.Warning) (facts [][]string) {
 		facts = append(facts, []string{"Warning", namingFlags(warning.Message)})
 	}
 	return facts
+}
+
+func modeOf(task *rest.Task) string {
+	var params struct{ Mode string }
+	_ = json.Unmarshal(task.Params, &params) // Any other definition has no such mode.
+	return params.Mode
+}
+
+var tableCounts = []string{"inserted", "updated", "unchanged", "missing"}
+
+func importsTable(task *rest.Task) bool {
+	return !slices.ContainsFunc(tableCounts, func(name string) bool { return task.Labels[name] == "" })
+}
+
+// countNames puts a declared table's counts first, even where they are 0.
+func countNames(task *rest.Task) (names []string) {
+	if task.Progress.Processed > 0 && importsTable(task) {
+		names = slices.DeleteFunc(slices.Clone(tableCounts), func(name string) bool { return name == "missing" && modeOf(task) != string(tasks.ModeSync) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(task.Counts)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // takenOver reports whether a follow-up has saved rows of the task's file, or is about to.

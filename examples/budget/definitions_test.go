@@ -234,6 +234,20 @@ func TestInvoicesGoInWhole(t *testing.T) {
 	f.want("a row at fault", reasons(result)[4:], []string{"10 group_rejected", "11 inconsistent customer Other"})
 }
 
+func TestSuppliersNeedNoHandler(t *testing.T) {
+	f := setUp(t, tasks.Config{})
+	sample, err := os.ReadFile("suppliers.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := f.Run(ana, suppliers.Import(tasks.TableParams{}, csv(string(sample))))
+	f.want("rejected", reasons(first), []string{"7 missing_reference trade Transprot"})
+	f.want("suggestions", first.Rejected[0].Suggestions, []string{"Transport"})
+	f.Run(ana, suppliers.Import(tasks.TableParams{Mode: tasks.ModeSync}, csv("code,credit_limit", "S001,1", "S002,25000", "S003,3")))
+	f.want("table", f.list(`SELECT concat_ws('|', code, trade_id, credit_limit, active) FROM budget.suppliers ORDER BY code`),
+		[]string{"S001|1|1.00|t", "S002|2|25000.00|t", "S003|3|3.00|t", "S004|4|12000.00|f", "S005|5|8000.00|f"})
+}
+
 func TestPeriodClose(t *testing.T) {
 	f := setUp(t, tasks.Config{})
 	f.exec(`INSERT INTO budget.lines SELECT 'acme', 'north', n, 'Line', nullif('CC0' || n % 2, 'CC00'), 1 FROM generate_series(1, 45000) n`)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -22,7 +23,7 @@ var budgetRole = []string{"budget"}
 
 var service = tasks.Service{
 	Name:        "budget",
-	Definitions: []tasks.Definition{importCenters, importLines, exportLines, importItems, importInvoices, closePeriod, monthEnd},
+	Definitions: []tasks.Definition{importCenters, importLines, exportLines, importItems, importInvoices, closePeriod, monthEnd, suppliers},
 	OnEnd:       dropStagedItemsUnlessFailed,
 	OnExpire:    dropStagedItems,
 }
@@ -52,20 +53,24 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer stopTracing()
-	// First, since it checks the settings.
+	databaseURL := os.Getenv("TASKS_DATABASE_URL")
+	if databaseURL == "" {
+		return errors.New("TASKS_DATABASE_URL is not set; give a URL such as postgres://user@127.0.0.1/app")
+	}
+	pool, err := pgxpool.New(ctx, databaseURL)
+	if err != nil {
+		return fmt.Errorf("TASKS_DATABASE_URL is not valid: %w", err)
+	}
+	defer pool.Close()
+	// A worker reads its declared tables from the database as it starts, so they must exist by then.
+	if err := migrate(ctx, pool); err != nil {
+		return fmt.Errorf("migrate the database at TASKS_DATABASE_URL: %w", err)
+	}
 	w, err := worker.New(ctx, tasks.Config{}, service)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	pool, err := pgxpool.New(ctx, os.Getenv("TASKS_DATABASE_URL"))
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	if err := migrate(ctx, pool); err != nil {
-		return err
-	}
 
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return w.Run(ctx) })

@@ -85,6 +85,8 @@ type Import struct {
 	RejectOnRaise bool
 	MaxErrors     *int64
 	Constraints   any // a map[string]tasks.Rejection
+	// Suggest optionally returns, by column, the values to offer to the actor of a tasks.Task.
+	Suggest func(ctx context.Context, tx, task any) (map[string][]string, error)
 }
 
 // Export is the shape of an export.

@@ -93,7 +93,7 @@ func (c *copier) header() []string {
 	}
 	marks := append([]string{reasonTitle.In(c.Locale)}, pinned.pins()...)
 	// All of a rejected-rows file is still only a part of the list.
-	if c.Only == nil && (c.plan.Report == 0 || c.plan.hasPin(wholeMark)) {
+	if c.Only == nil && !c.plan.HoldsOnlyRejected() {
 		marks = append(marks, wholeMark)
 	}
 	header := make([]string, max(len(c.plan.Header), c.report+1))

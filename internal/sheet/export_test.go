@@ -157,6 +157,31 @@ func TestTemplates(t *testing.T) {
 	equal(t, mustScan(t, filled.Bytes(), Request{Columns: columns}).lines(t), "007|2024-05-04|c")
 }
 
+func TestATemplateOffersALongListFromAHiddenSheet(t *testing.T) {
+	choices := list(`Nuts, "bolts"`, "=1+1", "code")
+	for i := range 200 {
+		choices = append(choices, fmt.Sprint("Category ", i))
+	}
+	columns := append(columnsOf("code"), Column{Name: "kind", Type: TypeEnum, Enum: choices})
+	var workbook bytes.Buffer
+	must(t, Template(&workbook, columns, tasks.FormatXLSX, "en"))
+	book := openWithExcelize(t, workbook.Bytes())
+	lists, err := book.GetDataValidations("Data")
+	if visible, _ := book.GetSheetVisible("_lists"); err != nil || len(lists) != 1 || lists[0].Formula1 != "'_lists'!$B$1:$B$203" || visible {
+		t.Fatalf("the template has the lists %v, %v", lists, err)
+	}
+	listed, err := book.GetCols("_lists")
+	must(t, err)
+	equal(t, listed[1], choices...)
+
+	must(t, book.SetSheetRow("Data", "A2", &[]any{"007", "Category 7"}))
+	filled, err := book.WriteToBuffer()
+	must(t, err)
+	file := mustScan(t, filled.Bytes(), Request{Columns: columns})
+	equal(t, file.lines(t), "007|Category 7")
+	checkWarnings(t, file.Warnings, nil)
+}
+
 func saveWithLibreOffice(t *testing.T, name string, file []byte, filter, extension string) []byte {
 	if _, err := exec.LookPath("soffice"); err != nil {
 		t.Skip("soffice is not installed")

@@ -13,6 +13,9 @@ const incompleteMark = "[incomplete]"
 // rows, but for those that its user left out.
 const wholeMark = "[whole file]"
 
+// HoldsOnlyRejected reports whether the file is the rejected rows of another.
+func (p *Plan) HoldsOnlyRejected() bool { return p.Report != 0 && !p.hasPin(wholeMark) }
+
 // Correction describes the earlier import that a file corrects.
 type Correction struct {
 	// OthersSaved says that it saved every row that it did not reject.
@@ -24,7 +27,7 @@ type Correction struct {
 func (s *scan) checkPartialHeader() error {
 	p := &s.plan
 	switch {
-	case p.Report == 0 || p.hasPin(wholeMark):
+	case !p.HoldsOnlyRejected():
 		return nil
 	case s.WholeFile:
 		return grid.Refuse("whole_file_needed", tasks.Text{

@@ -19,7 +19,21 @@ type ControlMessage struct {
 	// Sweep asks for a sweep now, and a SweepReport under this reply id.
 	Sweep string `json:"sweep,omitempty"`
 	// Resync is one step of making the center agree with the owner after a restore.
-	Resync *Resync `json:"resync,omitempty"`
+	Resync  *Resync  `json:"resync,omitempty"`
+	Suggest *Suggest `json:"suggest,omitempty"`
+}
+
+// Suggest asks for the [Suggestions] that an import has for a user.
+type Suggest struct {
+	ReplyID    string      `json:"reply_id"`
+	Definition string      `json:"definition"`
+	By         tasks.Actor `json:"by"`
+}
+
+// Suggestions are the values that a template offers in its columns.
+type Suggestions struct {
+	Versioned
+	ByColumn map[string][]string `json:"by_column,omitempty"`
 }
 
 // Command is one request about a task.

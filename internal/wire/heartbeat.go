@@ -50,6 +50,8 @@ type Definition struct {
 	// WholeFile and MaxErrors are as in tasks.Import.
 	WholeFile bool   `json:"whole_file,omitempty"`
 	MaxErrors *int64 `json:"max_errors,omitempty"`
+	// Suggests says that a worker answers a [Suggest] about it.
+	Suggests bool `json:"suggests,omitempty"`
 	// RepairsUnread says that a repair also takes the rows that an import never
 	// read. Older workers take only the rejected ones.
 	RepairsUnread bool `json:"repairs_unread,omitempty"`

@@ -65,7 +65,8 @@ export class Locale {
    * @param {string} message
    */
   withControlNames(message) {
-    return message.replace(/`(\w+)`/g, (written, name) => {
+    // A parameter's name, in brackets after its label, is for the command line.
+    return message.replace(/ \(`\w+`\)/g, "").replace(/`(\w+)`/g, (written, name) => {
       const key = /** @type {MessageKey} */ (`control.${name}`);
       return key in this.#messages ? this.t("text.quoted", { text: this.t(key) }) : written;
     });

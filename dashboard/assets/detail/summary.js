@@ -3,7 +3,7 @@ import { facts, section } from "../core/widgets.js";
 import { taskFigures } from "../tasks/outcome.js";
 import { statusPill, titleOf } from "../tasks/parts.js";
 import { taskWarnings } from "../tasks/warnings.js";
-import { dotted, labelOf, nameOf } from "../tasks/wording.js";
+import { dotted, helpOf, labelOf, nameOf } from "../tasks/wording.js";
 import { timeline } from "./history.js";
 
 /** @import { LogLine, Task } from "../api/types.js" */
@@ -91,5 +91,6 @@ function valueView(ui, task, value, key) {
     return pairs.some(([, view]) => view) && facts(pairs);
   }
   // A number is not grouped, since it may be a year or an id.
-  return labelOf(task, `${key}.${value}`, String(value));
+  const help = helpOf(task, `${key}.${value}`);
+  return [labelOf(task, `${key}.${value}`, String(value)), help && h("span.help.small.muted", {}, help)];
 }

@@ -5,6 +5,7 @@ import { Remote, isOutage } from "../core/remote.js";
 import { noOverlay } from "../core/router.js";
 import { banner, button, modal, singleClick } from "../core/widgets.js";
 import { titleOf } from "../tasks/parts.js";
+import { needsCompleteList } from "../tasks/states.js";
 import { aboutText, dotted } from "../tasks/wording.js";
 import { Edits, isCorrected } from "./edits.js";
 import { Grid } from "./grid.js";
@@ -71,11 +72,10 @@ export class FixDialog {
   #body({ task, rejected, edits, grid }) {
     const ui = this.#ui;
     const { t } = ui;
-    const isCompleteList = task.whole_file || task.params.mode === "sync";
     return [
       h("p", {}, t(`fix.${rejected.takes}`), " ", h("span.muted", {}, t("fix.keys"))),
       edits.startsWithLeftOut && banner("info", t("fix.duplicates")),
-      rejected.takes === "whole_file" && isCompleteList && edits.all.some((edit) => edit.leave_out) && banner("warning", t("fix.completeList")),
+      needsCompleteList(task) && edits.all.some((edit) => edit.leave_out) && banner("warning", t("fix.completeList")),
       this.#launch.error && h("div.refusal", { tabindex: -1 }, ui.problem(this.#launch.error)),
       grid.view(),
     ];
@@ -127,8 +127,7 @@ export class FixDialog {
     await this.#launch.load(async () => {
       const { id, options } = await this.#correctedCopy(edits);
       const { service, definition, params, subject } = task;
-      // An import of a complete list cannot be corrected, and so starts anew.
-      const link = task.whole_file ? undefined : { task_id: task.id, kind: "correction" };
+      const link = needsCompleteList(task) ? undefined : { task_id: task.id, kind: "correction" };
       return this.#launcher.launch({ service, definition, params, subject, upload_id: id, options: { ...options, dry_run: dryRun }, link });
     });
     const launched = this.#launch.value;

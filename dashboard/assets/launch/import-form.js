@@ -3,6 +3,7 @@ import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { Remote } from "../core/remote.js";
 import { banner, button, field, waitingBar } from "../core/widgets.js";
+import { importsTable, needsCompleteList } from "../tasks/states.js";
 import { FilePicker } from "./file-picker.js";
 import { ParamsForm } from "./params-form.js";
 import { Review } from "./review.js";
@@ -87,7 +88,7 @@ export class ImportForm {
     const { error, value: upload } = this.#upload;
     const earlier = this.#earlier;
     if (!chosen || error) {
-      const takes = earlier && (earlier.whole_file ? "list" : earlier.correction_takes);
+      const takes = earlier && (needsCompleteList(earlier) ? "list" : earlier.correction_takes);
       const problem = chosen && ui.problem(error, error?.status ? undefined : () => this.#choose(chosen.file));
       return { body: [problem ?? (takes && banner("info", t(`way.${takes}Hint`))), this.#picker.view()] };
     }
@@ -96,10 +97,12 @@ export class ImportForm {
 
     // What follows a dry run is real only if the user asks for that.
     const rehearsing = Boolean(earlier?.dry_run);
+    // A table's dry run shows what would change, so it comes first.
+    const dryRunFirst = rehearsing || importsTable(this.#definition);
     /** @param {boolean} dryRun */
     const launchButton = (dryRun) =>
       button(t(dryRun ? "control.dry_run" : rehearsing ? "follow.for_real" : "launch.IMPORT"), () => this.#launch(submitter, chosen, upload, dryRun), {
-        look: dryRun === rehearsing ? "primary" : undefined,
+        look: dryRun === dryRunFirst ? "primary" : undefined,
         busy: submitter.busy && this.#dryRun === dryRun,
         blocked: submitter.busy || !review.isReady,
         props: { title: dryRun && t("import.dryRunHint") },
@@ -107,7 +110,7 @@ export class ImportForm {
     return {
       wide: true,
       body: [this.#fileCard(chosen), review.view(), review.hasColumns && this.#settings(), submitter.problem],
-      footer: this.#definition.allows_dry_run ? [launchButton(!rehearsing), launchButton(rehearsing)] : launchButton(false),
+      footer: this.#definition.allows_dry_run ? [launchButton(!dryRunFirst), launchButton(dryRunFirst)] : launchButton(false),
     };
   }
 

@@ -1,6 +1,6 @@
 import { h } from "../core/dom.js";
 import { button, select } from "../core/widgets.js";
-import { labelOf } from "../tasks/wording.js";
+import { helpOf, labelOf } from "../tasks/wording.js";
 import { PARTIAL_DATE, controlFor, draftOf, readDraft, rootOf } from "./schema.js";
 
 /** @import { Child, Props } from "../core/dom.js" */
@@ -82,11 +82,13 @@ export class ParamsForm {
     const { schema, holder, slot, path, label } = place;
     const name = path.join(".");
     const error = this.#errors.get(name);
-    const note = error ?? schema.description;
+    const note = error ?? helpOf(this.#definition, labelKey(path)) ?? schema.description;
     const noteId = `note-${name}`;
     const below = note && h("p.small", { id: noteId, class: error ? "danger toned" : "muted" }, note);
     const aria = { "aria-invalid": error && true, "aria-describedby": note && noteId };
     const control = controlFor(schema);
+    const explained = control === "choice" && this.#explainedChoices(place, aria);
+    if (explained) return h("fieldset.group.stack.whole", {}, h("legend", {}, label), explained, below);
     switch (control) {
       case "boolean": {
         const box = this.#checkbox(label, holder[slot], (checked) => (holder[slot] = checked), { name, ...aria });
@@ -175,6 +177,26 @@ export class ParamsForm {
   }
 
   /**
+   * Radio buttons, where the owner explains the values, so that all of that is read before one is chosen.
+   * @param {Place} place
+   * @param {Props} aria
+   */
+  #explainedChoices({ schema, holder, slot, path }, aria) {
+    const choices = this.#labelled(schema, path).map(([value, label]) => ({ value, label, help: helpOf(this.#definition, `${labelKey(path)}.${value}`) }));
+    return (
+      choices.some(({ help }) => help) &&
+      choices.map(({ value, label, help }) => {
+        const choose = () => {
+          holder[slot] = value;
+          this.#check();
+        };
+        const radio = h("input", { type: "radio", name: path.join("."), value, checked: holder[slot] === value, oninput: choose, ...aria });
+        return h("label.check", {}, radio, h("span", {}, h("strong", {}, label), help && h("span.help.small.muted", {}, help)));
+      })
+    );
+  }
+
+  /**
    * @param {string} label
    * @param {boolean} checked
    * @param {(checked: boolean) => unknown} set
@@ -195,7 +217,10 @@ export class ParamsForm {
    * @returns {[string, string][]}
    */
   #labelled(schema, path) {
-    return (schema.enum ?? []).map(String).map((choice) => [choice, labelOf(this.#definition, `${labelKey(path)}.${choice}`, choice)]);
+    return (schema.enum ?? []).map((choice) => {
+      const usual = typeof choice === "boolean" ? this.#ui.t(choice ? "value.yes" : "value.no") : String(choice);
+      return [String(choice), labelOf(this.#definition, `${labelKey(path)}.${choice}`, usual)];
+    });
   }
 }
 

@@ -6,6 +6,7 @@ import { Remote, isOutage } from "../core/remote.js";
 import { banner, button, section, select, table, waitingBar } from "../core/widgets.js";
 import { causesOf } from "../detail/rejected.js";
 import { optionWarnings } from "../tasks/warnings.js";
+import { needsCompleteList } from "../tasks/states.js";
 import { optionAtFault, readingOptions } from "./file-options.js";
 import { columnTitle } from "./file-picker.js";
 
@@ -44,7 +45,7 @@ export class Review {
     this.#upload = upload;
     this.#preview = new Remote(ui);
     /** The task to link to. An import of a complete list starts anew instead. */
-    this.corrects = earlier?.whole_file ? undefined : earlier?.id;
+    this.corrects = earlier && needsCompleteList(earlier) ? undefined : earlier?.id;
     // A corrected file has the sheet, columns and values of its original, however it
     // was saved. A rejected-rows file has its header on the first row.
     const { locale, sheet, header_row, mapping, decimal, date_order, strip_apostrophes } = earlier?.options ?? {};

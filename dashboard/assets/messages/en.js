@@ -122,6 +122,8 @@ export default {
   "outcome.unread": { one: "{count} row was never read.", other: "{count} rows were never read." },
   "outcome.noMatch": "No rows matched, so the file is empty.",
   "outcome.dryRun": "This was a dry run: nothing was saved.",
+  "outcome.missing": { one: "{count} saved row is not in the file.", other: "{count} saved rows are not in the file." },
+  "outcome.partOfList": "This import only follows up another, so it removes no row.",
   "outcome.retryHint": "A retry goes on from where it stopped.",
   "outcome.retryAnew": "A retry starts again from the first row.",
   "outcome.expired": "This task has expired, and its files have been deleted.",

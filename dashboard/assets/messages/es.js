@@ -122,6 +122,8 @@ export default {
   "outcome.unread": { one: "No se llegó a leer {count} fila.", other: "No se llegaron a leer {count} filas." },
   "outcome.noMatch": "Ninguna fila coincide, así que el archivo está vacío.",
   "outcome.dryRun": "Fue una simulación: no se guardó nada.",
+  "outcome.missing": { one: "{count} fila guardada no está en el archivo.", other: "{count} filas guardadas no están en el archivo." },
+  "outcome.partOfList": "Esta importación solo continúa otra, así que no quita ninguna fila.",
   "outcome.retryHint": "Al reintentar, continúa desde donde se detuvo.",
   "outcome.retryAnew": "Al reintentar, empieza de nuevo desde la primera fila.",
   "outcome.expired": "Esta tarea ha caducado y sus archivos se eliminaron.",

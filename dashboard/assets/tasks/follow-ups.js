@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { noOverlay } from "../core/router.js";
 import { button } from "../core/widgets.js";
-import { isCompleted, successorOf } from "./states.js";
+import { isCompleted, needsCompleteList, successorOf } from "./states.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -30,8 +30,8 @@ export function followUps(ui, actions, task, show) {
   const { t } = ui;
   const { rejected, unread } = task.progress;
   const download = actions.downloadButton(task, "result");
-  const upload = button(t(task.whole_file ? "follow.whole" : "follow.correction"), () => reopenForm(ui, task), { icon: "upload" });
-  const repair = actions.followButton(task, "repair", show, { icon: "retry" });
+  const upload = button(t(needsCompleteList(task) ? "follow.whole" : "follow.correction"), () => reopenForm(ui, task), { icon: "upload" });
+  const repair = !needsCompleteList(task) && actions.followButton(task, "repair", show, { icon: "retry" });
   const edit = task.editable && h("div", {}, button(t("follow.edit"), () => ui.router.go({ ...noOverlay, fix: task.id }), { icon: "edit" }));
   /** @type {(name: "rejected_rows" | "whole_file" | "list" | "data" | "rest", ...buttons: import("../core/dom.js").Child[]) => import("../core/dom.js").Child} */
   const way = (name, ...buttons) => {
@@ -40,7 +40,7 @@ export function followUps(ui, actions, task, show) {
     const hint = h("p.muted.small", {}, lead && `${lead} `, t(`way.${name}Hint`));
     return h("div.stack.tight", {}, h("h3", {}, t(`way.${name}`)), corrects && edit, hint, h("div.cluster", {}, buttons));
   };
-  const byFile = task.whole_file
+  const byFile = needsCompleteList(task)
     ? (rejected > 0 || !isCompleted(task)) && !successorOf(task) && way("list", upload, download)
     : task.correction_takes && way(task.correction_takes, task.correction_takes === "whole_file" ? [upload, download] : [download, upload]);
   if (!byFile && !repair) return download && h("div", {}, download);

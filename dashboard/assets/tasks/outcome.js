@@ -2,8 +2,8 @@ import { h } from "../core/dom.js";
 import { banner, button } from "../core/widgets.js";
 import { followUps, reopenForm } from "./follow-ups.js";
 import { figures, liveProgress, looksOf, statusPill } from "./parts.js";
-import { isActive, isCompleted, isEmptyExport, successorOf } from "./states.js";
-import { followedText, keptText, labelOf, outcomeText, unreadText } from "./wording.js";
+import { isActive, isCompleted, isEmptyExport, isSync, successorOf } from "./states.js";
+import { countsOf, followedText, helpOf, keptText, labelOf, outcomeText, unreadText } from "./wording.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -41,6 +41,7 @@ function verdict(ui, actions, task, show) {
   const sentences = [
     task.status === "FAILED" && keptText(locale, task),
     task.dry_run && isCompleted(task) && !successor && t("outcome.dryRun"),
+    isSync(task) && isCompleted(task) && syncText(ui, task),
     unreadText(locale, task),
     task.allowed_commands.includes("retry") && t(task.dry_run || task.atomic ? "outcome.retryAnew" : "outcome.retryHint"),
     task.expired && t("outcome.expired"),
@@ -62,6 +63,17 @@ function verdict(ui, actions, task, show) {
 }
 
 /**
+ * What a sync did about the rows that its file lacks.
+ * @param {Context} ui
+ * @param {Task} task
+ */
+function syncText({ t }, task) {
+  const count = task.counts.missing ?? 0;
+  if (count > 0) return `${t("outcome.missing", { count })} ${helpOf(task, "mode.sync") ?? ""}`;
+  return (task.link?.kind === "repair" || task.link?.kind === "correction") && t("outcome.partOfList");
+}
+
+/**
  * A task's rows and named counts.
  * @param {Context} ui
  * @param {Task} task
@@ -71,7 +83,7 @@ export function taskFigures({ t, locale }, task) {
   const imports = task.kind === "IMPORT" && total > 0;
   const seconds = task.started_at && task.finished_at && (Date.parse(task.finished_at) - Date.parse(task.started_at)) / 1000;
   /** @type {[string, string][]} */
-  const counts = Object.entries(task.counts).map(([key, count]) => {
+  const counts = countsOf(task).map(([key, count]) => {
     const name = labelOf(task, key);
     return [task.dry_run ? t("figure.ifImported", { name }) : name, locale.number(count)];
   });

@@ -2,7 +2,7 @@ import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { kindIcons, liveProgress, looksOf, titleOf } from "./parts.js";
 import { isActive, successorOf } from "./states.js";
-import { aboutText, dotted, followedText, nameOf, outcomeText, unreadText } from "./wording.js";
+import { aboutText, dotted, followedText, nameOf, outcomeText, tableCountsText, unreadText } from "./wording.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -20,7 +20,7 @@ export function taskRow(ui, actions, task) {
   const sharing = !task.parent_id && task.shared_with.length > 0 && t("sharing.with", { roles: task.shared_with.join(", ") });
   const whose = dotted(task.created_by.id !== connection.user?.id && nameOf(task.created_by), task.dismissed && t("dismissed.mark"), sharing);
   const successor = successorOf(task);
-  const rest = successor ? followedText(locale, successor) : unreadText(locale, task);
+  const rest = successor ? followedText(locale, successor) : unreadText(locale, task) || (!task.dry_run && tableCountsText(locale, task));
   const problem = actions.problem(task);
   /** @type {import("../core/widgets.js").ButtonOptions} */
   const compact = { bare: true, look: "quiet" };

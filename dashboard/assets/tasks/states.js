@@ -46,3 +46,19 @@ export const successorOf = (task) => task.followers.findLast((follower) => follo
  * @param {Task} task
  */
 export const isQueued = (task) => task.waiting && !childCounts(task)?.active;
+
+/** What a declared table counts, in the order that it is shown in. */
+export const tableCounts = ["inserted", "updated", "unchanged", "missing"];
+
+/** @param {{ labels: Record<string, string> }} owner A task or a definition. */
+export const importsTable = ({ labels }) => tableCounts.every((name) => Object.hasOwn(labels, name));
+
+/** @param {Task} task */
+export const isSync = (task) => importsTable(task) && task.params.mode === "sync";
+
+/**
+ * Whether a corrected file must start a new import of the complete list. As a
+ * correction, that of a sync would leave alone the rows that it lacks.
+ * @param {Task} task
+ */
+export const needsCompleteList = (task) => task.whole_file || (isSync(task) && !task.link && task.correction_takes === "whole_file");

@@ -1,6 +1,6 @@
 // A task's state, put into words.
 
-import { childCounts, isActive, isEmptyExport } from "./states.js";
+import { childCounts, importsTable, isActive, isEmptyExport, isSync, tableCounts } from "./states.js";
 
 /** @import { Follower, Person, Task } from "../api/types.js" */
 /** @import { Locale } from "../core/locale.js" */
@@ -15,6 +15,32 @@ export function labelOf({ labels }, key, fallback) {
   if (Object.hasOwn(labels, key)) return labels[key];
   const words = key.slice(key.lastIndexOf(".") + 1).replaceAll("_", " ");
   return fallback || words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * The owner's explanation of a parameter, or of one of its values.
+ * @param {{ labels: Record<string, string> }} owner
+ * @param {string} key
+ */
+export const helpOf = ({ labels }, key) => (Object.hasOwn(labels, `${key}.help`) ? labels[`${key}.help`] : undefined);
+
+/**
+ * A task's named counts. Those of a table come first, and even where they are 0.
+ * @param {Task} task
+ * @returns {[name: string, count: number][]}
+ */
+export function countsOf(task) {
+  const always = importsTable(task) && task.progress.processed > 0 ? tableCounts.filter((name) => name !== "missing" || isSync(task)) : [];
+  return Object.entries({ ...Object.fromEntries(always.map((name) => [name, 0])), ...task.counts });
+}
+
+/**
+ * What an import did to its table, in one line.
+ * @param {Locale} locale
+ * @param {Task} task
+ */
+export function tableCountsText(locale, task) {
+  return importsTable(task) && dotted(...countsOf(task).map(([name, count]) => count > 0 && `${labelOf(task, name)}: ${locale.number(count)}`));
 }
 
 /** @param {(string | false | null | undefined)[]} parts */

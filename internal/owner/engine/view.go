@@ -33,7 +33,9 @@ func (a *attempt) Columns() (names []string) {
 	return names
 }
 
-func (a *attempt) Partial() bool { return a.Run().IsPartial() || a.Checkpoint().Plan.Report != 0 }
+func (a *attempt) Partial() bool {
+	return a.Run().IsPartial() || a.Checkpoint().Plan.HoldsOnlyRejected()
+}
 
 func (a *attempt) ReadFile(places []int, visit func(number int64, row []string) error) error {
 	return importer.ReadFile(txn.Job{Attempt: a, Def: a.def, Files: a.engine.files}, places, visit)

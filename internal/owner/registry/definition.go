@@ -71,6 +71,7 @@ func (d *Definition) completeImport() error {
 		return err
 	}
 	d.Entry.Kind, d.Entry.GroupBy = tasks.KindImport, d.Import.GroupBy
+	d.Entry.Suggests = d.Import.Suggest != nil
 	d.Entry.FinalSteps, d.Entry.WholeFile, d.Entry.MaxErrors = d.Import.FinalSteps, d.Import.WholeFile, d.Import.MaxErrors
 	d.Entry.RepairsUnread = true
 	d.Entry.Atomic, d.Entry.Pausable, d.Entry.AllowsDryRun = d.Import.Atomic, !d.Import.Atomic, d.Import.AllowsDryRun

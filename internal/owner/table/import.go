@@ -42,6 +42,7 @@ func importDefinition(table *model.Table) (*seam.Definition, error) {
 	definition.ParamsSchema, definition.TextColumns = importSchema(table), table.SheetColumns()
 	// A sync's last step leaves the file's rows as they are, so only staged rows make a stopped import's outcome unknown.
 	definition.Import.FinalSteps = len(table.Parents()) > 0
+	definition.Import.Suggest = suggester(table)
 	definition.Bind = func(task any, host seam.Run) (*seam.Handlers, error) {
 		im := &importer{writer: writer{session: newSession(table, seam.As[tasks.Task](task))}, host: host}
 		if err := requireScope(table, im.task.Actor); err != nil {

@@ -97,7 +97,9 @@ func (s *session) unresolved(c *model.Column, name string, matches int) *tasks.R
 	}
 	if index := s.names[c.Reference]; index != nil && !c.Sensitive {
 		if near := index.nearest(fold(name)); len(near) > 0 {
-			return rejection(c, codeMissingReference, unknownNameNear.With(excerpt(name), commas(mapped(near, excerpt))))
+			missing := rejection(c, codeMissingReference, unknownNameNear.With(excerpt(name), commas(mapped(near, excerpt))))
+			missing.Suggestions = near
+			return missing
 		}
 	}
 	return rejection(c, codeMissingReference, unknownName.With(excerpt(name)))

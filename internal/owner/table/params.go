@@ -40,7 +40,10 @@ func exportSchema(table *model.Table) json.RawMessage {
 	for _, c := range table.Filters {
 		filter := &jsonschema.Schema{Type: "string"}
 		switch c.Sheet.Type {
-		case sheet.TypeBoolean, sheet.TypeInteger:
+		case sheet.TypeBoolean:
+			// A form then offers a choice that can be left open. A checkbox would always filter.
+			filter.Type, filter.Enum = "boolean", []any{true, false}
+		case sheet.TypeInteger:
 			filter.Type = c.Sheet.Type
 		case sheet.TypeDecimal:
 			filter.Type = "number"

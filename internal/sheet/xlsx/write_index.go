@@ -89,6 +89,11 @@ func (w *Writer) sheetName(n int) string {
 
 // writeIndex writes the parts that list the sheets and styles, now that they are known.
 func (w *Writer) writeIndex() {
+	sheets := w.summary.Sheets
+	if w.hasListsSheet() {
+		sheets++
+		w.writeListsSheet(sheets)
+	}
 	w.writeStyles()
 
 	w.startPart("xl/workbook.xml")
@@ -96,20 +101,23 @@ func (w *Writer) writeIndex() {
 	for n := 1; n <= w.summary.Sheets; n++ {
 		w.printf(`<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, appendEscaped(nil, w.sheetName(n)), n)
 	}
+	if sheets > w.summary.Sheets {
+		w.printf(`<sheet name="%s" sheetId="%d" state="hidden" r:id="rId%[2]d"/>`, listsSheet, sheets)
+	}
 	w.printf(`</sheets></workbook>`)
 
 	w.startPart("xl/_rels/workbook.xml.rels")
 	w.printf(`<Relationships xmlns="%s/relationships">`, packageNamespace)
-	for n := 1; n <= w.summary.Sheets; n++ {
+	for n := 1; n <= sheets; n++ {
 		w.printf(`<Relationship Id="rId%d" Type="%s/worksheet" Target="worksheets/sheet%[1]d.xml"/>`, n, linkNamespace)
 	}
-	w.printf(`<Relationship Id="rId%d" Type="%s/styles" Target="styles.xml"/></Relationships>`, w.summary.Sheets+1, linkNamespace)
+	w.printf(`<Relationship Id="rId%d" Type="%s/styles" Target="styles.xml"/></Relationships>`, sheets+1, linkNamespace)
 
 	w.startPart("[Content_Types].xml")
 	w.printf(`<Types xmlns="%s/content-types">`, packageNamespace)
 	w.printf(`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>`)
 	w.printf(`<Default Extension="xml" ContentType="application/xml"/>`)
-	for n := 1; n <= w.summary.Sheets; n++ {
+	for n := 1; n <= sheets; n++ {
 		w.printf(`<Override PartName="/xl/worksheets/sheet%d.xml" ContentType="%s.worksheet+xml"/>`, n, contentType)
 	}
 	w.printf(`<Override PartName="/xl/workbook.xml" ContentType="%s.sheet.main+xml"/>`, contentType)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -176,18 +175,7 @@ func (w *Writer) startSheet() {
 
 func (w *Writer) endSheet() {
 	w.printf(`</sheetData>`)
-	var lists []byte
-	for column, input := range w.table.Inputs {
-		// Excel takes a list of up to 255 characters, split at commas.
-		list := strings.Join(input.Choices, ",")
-		if list != "" && len(list) <= 255 && strings.Count(list, ",") < len(input.Choices) && !strings.Contains(list, `"`) {
-			lists = fmt.Appendf(lists, `<dataValidation type="list" allowBlank="1" sqref="%s2:%[1]s%d"><formula1>"%s"</formula1></dataValidation>`,
-				ColumnName(column+1), MaxRows, appendEscaped(nil, list))
-		}
-	}
-	if lists != nil {
-		w.printf(`<dataValidations>%s</dataValidations>`, lists)
-	}
+	w.writeDropDowns()
 	w.printf(`</worksheet>`)
 }
 

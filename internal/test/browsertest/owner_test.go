@@ -146,7 +146,7 @@ func budget(g *gate) tasks.Service {
 				return insertLine(ctx, tx, l)
 			},
 		},
-		productList(g), yearEnd(g), yearEndPart(g),
+		productList(g), yearEnd(g), yearEndPart(g), stock,
 		tasks.Import[orderLine, struct{}]{
 			Name: "orders.import", Title: text("Import orders", "Импорт заказов"), Labels: labels, Roles: roles, GroupBy: []string{"number"},
 			Group: func(ctx context.Context, _ *tasks.Run[struct{}], tx *tasks.Tx, order *tasks.Batch[orderLine]) error {

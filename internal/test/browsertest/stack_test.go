@@ -55,7 +55,7 @@ func newStack(t testing.TB, configure ...func(*api.Config)) *stack {
 	}
 	s.url = "http://" + s.config.Listen + prefix
 	s.db = testenv.Connect(t, s.config.DatabaseURL)
-	s.exec(schema)
+	s.exec(schema + ";" + stockSchema)
 	s.startCenter()
 
 	// With such short batches, one that was held at the gate is the last before a checkpoint.
