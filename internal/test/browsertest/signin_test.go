@@ -130,9 +130,10 @@ func TestSigningOutEndsTheProvidersSession(t *testing.T) {
 	provider.LogInNext(map[string]any{"sub": ana.ID, "name": ana.Name, "tenant": ana.Tenant})
 	b.click("a", "Sign in")
 	b.click("header button", ana.Name)
+	b.until(`window.beforeSignOut = true`)
 	b.click("button", "Sign out")
 	testenv.Eventually(t, "the browser has been to the provider", func() bool { return provider.Sessions() == 0 })
-	b.open(s.url + "/")
+	b.until(`!window.beforeSignOut && probe.page().includes("You are signed out")`)
 	b.click("a", "Sign in")
 	b.see("main", oidctest.LoginForm)
 }
