@@ -28,7 +28,8 @@ var (
 	pageSource string
 
 	staticImport = regexp.MustCompile(`(?m)^import .*"(.+)";$`)
-	docComment   = regexp.MustCompile(`(?ms)^ */\*\*.*?\*/`)
+	// No text in the sources runs over a line's end, so what starts a line is never part of one.
+	forReaders = regexp.MustCompile(`(?m)^ *(?:/\*(?s:.*?)\*/ ?|//.*)|^ +|/\*\* @type \{[^\n]*?\} \*/ `)
 
 	// The system's own table of types varies, and a module needs the right one.
 	contentTypes = map[string]string{
@@ -90,8 +91,8 @@ func readAssets() (files map[string][]byte, version string) {
 			return err
 		}
 		files[name], err = fs.ReadFile(assets, name)
-		if path.Ext(name) == ".js" {
-			files[name] = withoutDocComments(files[name])
+		if kind := path.Ext(name); kind == ".js" || kind == ".css" {
+			files[name] = compact(files[name])
 		}
 		digest.Write([]byte(name))
 		digest.Write(files[name])
@@ -100,10 +101,10 @@ func readAssets() (files map[string][]byte, version string) {
 	return files, hex.EncodeToString(digest.Sum(nil)[:6])
 }
 
-// withoutDocComments drops a module's JSDoc, which a browser has no use for. The
+// compact drops comments and indentation, which a browser has no use for. The
 // lines stay, so that an error's line number is that of the source.
-func withoutDocComments(source []byte) []byte {
-	return docComment.ReplaceAllFunc(source, func(comment []byte) []byte {
+func compact(source []byte) []byte {
+	return forReaders.ReplaceAllFunc(source, func(comment []byte) []byte {
 		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
 	})
 }

@@ -84,7 +84,7 @@ func TestTranslationsKeepTheirPlaceholders(t *testing.T) {
 	files, _ := readAssets()
 	messages := func(language string) map[string]string {
 		byKey := map[string]string{}
-		for _, entry := range strings.Split(string(files["messages/"+language+".js"]), "\n  \"")[1:] {
+		for _, entry := range strings.Split(string(files["messages/"+language+".js"]), "\n\"")[1:] {
 			key, message, _ := strings.Cut(entry, `"`)
 			byKey[key] = message
 		}
