@@ -3,7 +3,6 @@ package worker_test
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
@@ -78,7 +77,7 @@ func (r *rig) must(err error) {
 }
 
 // startWorker runs a worker with the given definitions, or with all.
-func (r *rig) startWorker(definitions ...tasks.Definition) (stop func()) {
+func (r *rig) startWorker(definitions ...tasks.Definition) {
 	r.t.Helper()
 	service := r.service
 	if definitions != nil {
@@ -89,14 +88,12 @@ func (r *rig) startWorker(definitions ...tasks.Definition) (stop func()) {
 	r.must(err)
 	done := make(chan error)
 	go func() { done <- w.Run(ctx) }()
-	stop = sync.OnceFunc(func() {
+	r.t.Cleanup(func() {
 		cancel()
 		if err := <-done; err != nil {
 			r.t.Error(err)
 		}
 	})
-	r.t.Cleanup(stop)
-	return stop
 }
 
 func (r *rig) launch(by tasks.Actor, definition process) string {
