@@ -89,7 +89,7 @@ func TestTypedTextStaysText(t *testing.T) {
 		for _, text := range []string{"=1+1", "'=1+1", `="007"`, "007", "-5", "a,b;\"c\"\nd", "<b>&amp;", "_x0041_", "#N/A"} {
 			copied, data := copyOf(t, editor, request, Copy{Edits: map[int64]Edit{2: typed("note", text)}})
 			equal(t, copied.lines(t), "A|"+text)
-			if bytes.Contains([]byte(data), []byte(",=")) && editor.Format() == "csv" {
+			if strings.Contains(data, ",=") && editor.Format() == "csv" {
 				t.Errorf("%q is a formula in %q", text, data)
 			}
 		}

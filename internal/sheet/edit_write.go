@@ -132,7 +132,8 @@ func (c *copier) take(row grid.Row, group int64) error {
 // edited returns a row's cells in the copy. They are valid until the next call.
 func (c *copier) edited(row grid.Row, edit Edit) []grid.Cell {
 	p := c.plan
-	cells := append(c.cells[:0], row.Cells[:min(len(row.Cells), len(p.Header))]...)
+	cells := c.cells[:0]
+	cells = append(cells, row.Cells[:min(len(row.Cells), len(p.Header))]...)
 	for len(cells) < max(len(p.Header), c.report+1) {
 		cells = append(cells, grid.Cell{})
 	}

@@ -248,11 +248,11 @@ func TestLibreOffice(t *testing.T) {
 			equal(t, list(rows[2][0], rows[2][1], rows[2][2], rows[3][0], rows[3][1], rows[4][0]), c.formula, "-35.5", "123456789012345", items[2].Name, "0.005", c.code)
 
 			again, rejections := importAs[item](t, saved, tasks.FileOptions{}, "America/Bogota")
-			rejected := ""
+			var rejected []string
 			for _, rejection := range rejections {
-				rejected += rejection.Column + " " + rejection.Code
+				rejected = append(rejected, rejection.Column, rejection.Code)
 			}
-			if rejected != c.rejected || describe(again[0]) != describe(items[0]) {
+			if strings.Join(rejected, " ") != c.rejected || describe(again[0]) != describe(items[0]) {
 				t.Errorf("saved again, the rows are %v, with the errors %v", again, rejections)
 			}
 		})

@@ -131,10 +131,11 @@ func (p *Plan) rejectedWriter(w io.Writer, report Report) rowWriter {
 }
 
 func (p *Plan) reason(rejection tasks.RowError, locale string) string {
-	message := rejection.Message.In(locale)
+	messages := []string{rejection.Message.In(locale)}
 	for _, other := range rejection.Also {
-		message += " " + p.reason(other, locale)
+		messages = append(messages, p.reason(other, locale))
 	}
+	message := strings.Join(messages, " ")
 	if rejection.Column == "" {
 		return message
 	}

@@ -99,7 +99,7 @@ func (s *scan) observeCells(row grid.Row) {
 	}
 	if p.Rows < spareSampleRows {
 		// A spare column that holds anything else is no evidence.
-		for i := len(s.spareStats) - 1; i >= 0; i-- {
+		for i := range slices.Backward(s.spareStats) {
 			if !s.observeCell(&s.spareStats[i], row.Cells, row.Number) {
 				s.spareStats = slices.Delete(s.spareStats, i, i+1)
 			}
