@@ -10,11 +10,11 @@ import (
 // formula. Each stands in the same column as the cells that it is for.
 const listsSheet = "_lists"
 
-// inlineList returns the choices as a formula, if Excel can take them so: in up to
-// 255 characters, split at commas.
+// inlineList returns the choices as the XML of a formula, if Excel can take them so: in
+// up to 255 characters, split at commas.
 func (in Input) inlineList() (formula string, fits bool) {
 	list := strings.Join(in.Choices, ",")
-	return `"` + list + `"`, len(list) <= 255 && strings.Count(list, ",") < len(in.Choices) && !strings.Contains(list, `"`)
+	return `"` + string(appendEscaped(nil, list)) + `"`, len(list) <= 255 && strings.Count(list, ",") < len(in.Choices) && !strings.Contains(list, `"`)
 }
 
 func (in Input) needsListsSheet() bool {
@@ -22,7 +22,9 @@ func (in Input) needsListsSheet() bool {
 	return len(in.Choices) > 0 && !fits
 }
 
-func (w *Writer) hasListsSheet() bool { return slices.ContainsFunc(w.table.Inputs, Input.needsListsSheet) }
+func (w *Writer) hasListsSheet() bool {
+	return slices.ContainsFunc(w.table.Inputs, Input.needsListsSheet)
+}
 
 // writeDropDowns offers each column's choices. Any other text can still be typed.
 func (w *Writer) writeDropDowns() {
@@ -37,7 +39,7 @@ func (w *Writer) writeDropDowns() {
 			formula = fmt.Sprintf("'%s'!$%s$1:$%[2]s$%d", listsSheet, letters, len(input.Choices))
 		}
 		lists = fmt.Appendf(lists, `<dataValidation type="list" allowBlank="1" sqref="%s2:%[1]s%d"><formula1>%s</formula1></dataValidation>`,
-			letters, MaxRows, appendEscaped(nil, formula))
+			letters, MaxRows, formula)
 	}
 	if lists != nil {
 		w.printf(`<dataValidations>%s</dataValidations>`, lists)
