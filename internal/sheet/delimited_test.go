@@ -83,7 +83,7 @@ func TestHeaders(t *testing.T) {
 		{name: "header row far down", columns: "a b", options: `"header_row":201`, file: strings.Repeat("x,y,z\n", 200) + "a;b\n1;2\n", rows: list("1|2")},
 		{name: "header row is blank", columns: "a", options: `"header_row":2`, file: "x\n\na\n1\n", failure: list("header_not_found", "Row 2")},
 		{name: "header row is past the end", columns: "a", options: `"header_row":9`, file: "a\n1\n", failure: list("header_not_found", "Row 9")},
-		{name: "optional column is absent", columns: "a b", file: "a,bee\n1,2", rows: list("1|"), note: `left empty: "b"`, warnings: list(`unread_columns "bee"`)},
+		{name: "optional column is absent", columns: "a b", file: "a,bee\n1,2", rows: list("1|"), note: `Not read from the file: "b"`, warnings: list(`unread_columns "bee"`)},
 		{name: "required column is absent", columns: "a b!", file: "a,bee\n1,2", failure: list("missing_column", `for "b"`, `"bee"`, "mapping")},
 		{name: "no column is there", columns: "a b", file: "x,y\n1,2", failure: list("missing_column", `"a", "b"`)},
 		{name: "twice", columns: "ref valor", file: "ref;valor;valor\nA;1;2", failure: list("duplicate_column", "2 (B", "3 (C", "mapping")},

@@ -125,9 +125,9 @@ func (s *scan) reportColumns() {
 	absent := s.unmapped()
 	if absent != nil {
 		s.note(tasks.Text{
-			"en": "Not read from the file, and left empty: %s.",
-			"es": "No se leen del archivo y quedan vacías: %s.",
-			"ru": "Не читаются из файла и остаются пустыми: %s.",
+			"en": "Not read from the file: %s.",
+			"es": "No se leen del archivo: %s.",
+			"ru": "Не читаются из файла: %s.",
 		}, label(absent...))
 	}
 	var spare []string
