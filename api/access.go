@@ -47,6 +47,9 @@ func (s *Server) authenticate(r *request, access access) (err error) {
 		return err
 	}
 	r.userKey = store.UserKey(r.actor())
+	if isUsersOwn(r) {
+		s.scheduler.Saw(r.userKey, r.actor())
+	}
 	switch {
 	case !s.rates.Allow(r.userKey):
 		return errTooManyRequests

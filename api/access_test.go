@@ -71,6 +71,14 @@ var audiences = map[string]audience{
 	"POST /api/v1/tasks/:id/resume":                   ownerOrAdmin,
 	"POST /api/v1/tasks/:id/cancel":                   ownerOrAdmin,
 	"POST /api/v1/tasks/:id/retry":                    ownerOrAdmin,
+	"GET /api/v1/tasks/:id/rejected-rows":             ownerOrAdmin,
+	"POST /api/v1/tasks/:id/corrected-file":           ownerOrAdmin,
+	"POST /api/v1/schedules":                          withTheRole,
+	"GET /api/v1/schedules":                           anyUser,
+	"GET /api/v1/schedules/:id":                       ownerOrAdmin,
+	"PATCH /api/v1/schedules/:id":                     ownerOrAdmin,
+	"DELETE /api/v1/schedules/:id":                    ownerOrAdmin,
+	"POST /api/v1/schedules/:id/run":                  ownerOrAdmin,
 	"POST /api/v1/control/reconcile":                  operatorsOnly,
 	"GET /api/v1/control/health":                      operatorsOnly,
 	"GET /api/v1/control/dead-letters":                operatorsOnly,
@@ -120,6 +128,10 @@ func TestAccessToEveryRoute(t *testing.T) {
 			path = strings.Replace(path, ":delivery", c.as(operator).get("control/webhooks/"+id+"/deliveries").text("items.0.id"), 1)
 		case route == "POST /api/v1/control/webhooks":
 			body = object{"url": newReceiver(t).URL}
+		case strings.Contains(path, "/schedules"):
+			body = closing("@yearly")
+		case route == "POST /api/v1/tasks/:id/corrected-file":
+			body = object{}
 		case route == "POST /api/v1/tasks":
 			body = closePeriod
 		case route == "PATCH /api/v1/tasks/:id":
@@ -132,6 +144,11 @@ func TestAccessToEveryRoute(t *testing.T) {
 		for _, who := range slices.Concat(slices.DeleteFunc(slices.Clone(public.allowed), func(who string) bool {
 			return slices.Contains(audience.allowed, who)
 		}), audience.allowed) {
+			path, body := path, body
+			if below, ofSchedule := strings.CutPrefix(path, "/api/v1/schedules/"+id); ofSchedule {
+				// Each caller gets a schedule of their own to try, since a DELETE cannot be repeated.
+				path, body = c.as(ana).schedule(closing("@yearly"))+below, object{"paused": true}
+			}
 			response, err := callers[who].open(method, path, body)
 			must(t, err)
 			must(t, response.Body.Close())
@@ -187,6 +204,29 @@ func TestAccessToEveryRouteOfASharedTask(t *testing.T) {
 	for _, who := range []string{"another company", "another tenant", "another tenant's admin", "operator"} {
 		c.as(people[who]).get("/api/v1/tasks?scope=shared").has("items", []any{})
 	}
+}
+
+func TestAccessToEveryRouteOfASharedSchedule(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{AnswerWait: impatient})
+	c.owner()
+	path := c.as(ana).schedule(closing("@yearly", "shared_with", []string{"budget"}))
+	for _, route := range c.routeNames() {
+		method, below, ofSchedule := strings.Cut(route, " /api/v1/schedules/:id")
+		for who, actor := range people {
+			if !ofSchedule || slices.Contains(ownerOrAdmin.allowed, who) {
+				continue
+			}
+			want := http.StatusNotFound
+			if who == "another user" {
+				if want = http.StatusForbidden; method == http.MethodGet {
+					want = http.StatusOK
+				}
+			}
+			c.as(actor).do(method, path+below, object{"paused": true}).is(want)
+		}
+	}
+	c.as(ana).get(path).has("paused", false, "recent", []any{})
 }
 
 // deadLetter makes one, and returns its id.

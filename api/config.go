@@ -59,6 +59,7 @@ type Config struct {
 	MaxUploads           int64         `env:"TASKS_MAX_UPLOADS" default:"20000" help:"Stored uploads per user."`
 	MaxUploadedBytes     int64         `env:"TASKS_MAX_UPLOADED_BYTES" default:"53687091200" help:"Bytes of stored uploads per user."`
 	MaxUnfinishedTasks   int64         `env:"TASKS_MAX_UNFINISHED_TASKS" default:"10000" help:"Unfinished tasks per user."`
+	MinScheduleInterval  time.Duration `env:"TASKS_MIN_SCHEDULE_INTERVAL" default:"1m" help:"Least time between two due times of a user's schedule."`
 	ClientTimeout        time.Duration `env:"TASKS_CLIENT_TIMEOUT" default:"30s" help:"How long a client may stall while it sends or receives."`
 
 	AnswerWait        time.Duration `env:"TASKS_ANSWER_WAIT" default:"5s" help:"How long a request waits for an owner."`
@@ -76,6 +77,9 @@ type Config struct {
 	// DevSignIn lets a link with a token in it sign a browser in. Links end up
 	// in histories and logs, so it is for development only.
 	DevSignIn bool `kong:"-"`
+
+	// clock replaces the time that schedules go by, in tests.
+	clock func() time.Time
 }
 
 var prefixPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)

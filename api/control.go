@@ -102,6 +102,9 @@ func (s *Server) health(r *request) error {
 		Redis: health.Redis, EventStreamLag: health.EventStreamLag, Problems: viewProblems(s.serverProblems(), r.locale()),
 		Services: each(health.Services, func(service catalog.ServiceHealth) rest.ServiceHealth { return viewHealth(service, r.locale()) }),
 	}
+	if view.Schedules, err = s.scheduler.Health(r.ctx); err != nil {
+		return err
+	}
 	if view.Webhooks, err = s.webhooks.Health(r.ctx); err != nil {
 		return err
 	}

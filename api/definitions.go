@@ -47,22 +47,25 @@ func (v viewer) column(c sheet.Column) rest.Column {
 
 // launchable returns a definition that the caller may launch.
 func (s *Server) launchable(r *request, service, name string) (*wire.Definition, error) {
+	definition := s.catalog.Find(r.ctx, service, name)
+	return definition, checkLaunchable(r.actor(), service, name, definition)
+}
+
+// checkLaunchable takes the definition of that name, which is nil if there is none.
+func checkLaunchable(actor tasks.Actor, service, name string, definition *wire.Definition) error {
 	switch {
 	case service == "":
-		return nil, errFieldNeeded.with("service")
+		return errFieldNeeded.with("service")
 	case name == "":
-		return nil, errFieldNeeded.with("definition")
-	}
-	definition := s.catalog.Find(r.ctx, service, name)
-	switch {
+		return errFieldNeeded.with("definition")
 	case definition == nil:
-		return nil, errNoDefinition.with(service, name)
+		return errNoDefinition.with(service, name)
 	case len(definition.Roles) == 0:
-		return nil, errOwnerOnly
-	case !r.actor().HasRole(definition.Roles...):
-		return nil, errRoleNeeded.with(strings.Join(definition.Roles, " / "))
+		return errOwnerOnly
+	case !actor.HasRole(definition.Roles...):
+		return errRoleNeeded.with(strings.Join(definition.Roles, " / "))
 	}
-	return definition, nil
+	return nil
 }
 
 // importable is launchable for what reads a file.

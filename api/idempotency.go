@@ -11,15 +11,21 @@ import (
 
 const idempotencyHeader = "Idempotency-Key"
 
+// givenKey is the request's idempotency key, or empty.
+func givenKey(r *request) (string, error) {
+	given := r.Get(idempotencyHeader)
+	if !isPlainText(given) {
+		return "", errTooLong.with(idempotencyHeader, maxNameLength)
+	}
+	return given, nil
+}
+
 // idempotencyKeys digests a request's idempotency key within its scope, and the request
 // itself but for its upload. Both are empty where it has no key.
 func idempotencyKeys(r *request, l *rest.Launch) (key, request store.Key, err error) {
-	given := r.Get(idempotencyHeader)
+	given, err := givenKey(r)
 	if given == "" {
-		return "", "", nil
-	}
-	if !isPlainText(given) {
-		return "", "", errTooLong.with(idempotencyHeader, maxNameLength)
+		return "", "", err
 	}
 	// Through a map, so that spacing and the order of properties do not count.
 	var params any = map[string]any{}

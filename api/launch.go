@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -89,13 +90,7 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 	if err := checkLaunch(task, definition); err != nil {
 		return err
 	}
-	launch.Task, launch.Command = task, wire.Command{
-		ID: task.ID, TaskID: task.ID, Command: tasks.CommandLaunch, By: task.Actor, RequestedAt: task.CreatedAt,
-		Launch: &wire.Launch{
-			Definition: task.Definition, Kind: task.Kind, Params: task.Params, Subject: task.Subject, Source: task.Source,
-			Options: task.Options, Link: task.Link, SharedWith: task.SharedWith, TraceParent: traceParent(r.ctx), RequestID: r.id,
-		},
-	}
+	launch.Task, launch.Command = task, launchCommand(r.ctx, task)
 	if err := s.store.Launch(r.ctx, *launch); err != nil {
 		return err
 	}
@@ -107,6 +102,18 @@ func (s *Server) storeLaunch(r *request, asked *rest.Launch, earlier *store.Task
 	}
 	s.hub.Announce(r.ctx, changes...)
 	return nil
+}
+
+// launchCommand asks a task's owner to run it.
+func launchCommand(ctx context.Context, task *tasks.Task) wire.Command {
+	return wire.Command{
+		ID: task.ID, TaskID: task.ID, Command: tasks.CommandLaunch, By: task.Actor, RequestedAt: task.CreatedAt,
+		Launch: &wire.Launch{
+			Definition: task.Definition, Kind: task.Kind, Params: task.Params, Subject: task.Subject, Source: task.Source,
+			Options: task.Options, Link: task.Link, SharedWith: task.SharedWith, TraceParent: traceParent(ctx), RequestID: task.RequestID,
+			ScheduleID: task.ScheduleID, ScheduledFor: task.ScheduledFor,
+		},
+	}
 }
 
 func checkLaunch(task *tasks.Task, definition *wire.Definition) error {

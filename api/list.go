@@ -37,6 +37,9 @@ func (s *Server) listTasks(r *request) error {
 		// Whoever may read a task may read its children, which are its user's.
 		scope, filter.ParentID = store.Scope{Actor: parent.Actor}, parent.ID
 	}
+	if err := s.narrowToSchedule(r, &scope, &filter); err != nil {
+		return err
+	}
 	viewer := s.viewer(r)
 	return pager[*store.Task, store.Cursor]{
 		size: taskPage,

@@ -196,6 +196,7 @@ paths:
         - {name: service, in: query, schema: {type: string}}
         - {name: definition, in: query, schema: {type: string}}
         - {name: subject, in: query, description: An exact match., schema: {type: string}}
+        - {name: schedule, in: query, description: The id of the schedule that launched them., schema: {type: string}}
         - name: q
           in: query
           description: Words to find in the title, file name, subject, definition or user's name, whatever their case and accents; or a task's id.
@@ -502,6 +503,93 @@ paths:
         "200":
           description: The stream.
           content: {text/event-stream: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules:
+    post:
+      operationId: addSchedule
+      summary: Repeat an export or a process, as the caller
+      description: It is checked as its launch would be. A user can have 100.
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A repeat under the same key returns the first schedule., schema: {type: string, maxLength: 255}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: "#/components/schemas/ScheduleChange"}
+                - type: object
+                  required: [service, definition, cron]
+                  properties:
+                    service: {type: string}
+                    definition: {type: string}
+      responses:
+        "201":
+          description: Made.
+          headers:
+            Location: {required: true, schema: {type: string}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listSchedules
+      summary: Schedules, newest first
+      parameters:
+        - {$ref: "#/components/parameters/Scope"}
+        - {name: limit, in: query, description: More than 200 counts as 200., schema: {type: integer, minimum: 1, default: 100}}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/{id}:
+    parameters: [{$ref: "#/components/parameters/ID"}]
+    get:
+      operationId: getSchedule
+      summary: One schedule
+      responses: &schedule
+        "200":
+          description: The schedule.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeSchedule
+      summary: Change, pause or resume a schedule
+      description: |
+        Each field that is given is replaced whole. An admin can set only `paused` on another user's schedule (403),
+        and anyone can set only `paused` on a declared one (409).
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleChange"}}}
+      responses: *schedule
+    delete:
+      operationId: deleteSchedule
+      summary: Delete a schedule, and keep its tasks
+      description: A declared schedule is a 409.
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/{id}/run:
+    post:
+      operationId: runSchedule
+      summary: Launch a schedule's task now, as the schedule's user
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: Idempotency-Key, in: header, description: A repeat under the same key returns the first task., schema: {type: string, maxLength: 255}}
+      responses:
+        "200":
+          description: The work was small, and has ended.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
+        "202":
+          description: Accepted.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}
         default: {$ref: "#/components/responses/Problem"}
   /control/reconcile:
     post:
@@ -1044,6 +1132,8 @@ components:
         expired: {type: boolean, description: Its files are gone and it takes no commands.}
         dismissed: {type: boolean, description: Its user has taken it off their list.}
         created_by: {$ref: "#/components/schemas/User"}
+        schedule_id: {type: string, nullable: true, description: The schedule that launched it.}
+        scheduled_for: {type: string, format: date-time, nullable: true, description: The due time that it was launched for.}
         trace_id: {type: string}
         request_id: {type: string}
         created_at: {type: string, format: date-time}
@@ -1179,6 +1269,14 @@ components:
         redis: {type: boolean, description: "False while Redis does not answer; workers and lags are then unknown."}
         event_stream_lag: {type: integer, description: Entries that no center has projected yet.}
         problems: {type: array, items: {$ref: "#/components/schemas/ServerProblem"}, description: What keeps this replica from being ready.}
+        schedules:
+          type: object
+          required: [active, paused, overdue, oldest_due_seconds]
+          properties:
+            active: {type: integer}
+            paused: {type: integer}
+            overdue: {type: integer, description: Schedules that have been due for over a minute.}
+            oldest_due_seconds: {type: number}
         webhooks:
           type: object
           required: [registered, pending, failed, oldest_pending_seconds]
@@ -1238,6 +1336,59 @@ components:
         attempts: {type: integer}
         payload: {type: string, description: The first 2 kB.}
         size: {type: integer}
+        created_at: {type: string, format: date-time}
+    ScheduleChange:
+      type: object
+      properties:
+        cron: {type: string, description: "Five fields, as in `0 7 * * MON`, or an interval, as in `@every 90m`."}
+        time_zone: {type: string, description: "An IANA name. By default the caller's, or else UTC."}
+        params: {type: object, additionalProperties: true}
+        options: {$ref: "#/components/schemas/Options"}
+        subject: {type: string, maxLength: 255}
+        shared_with: {type: array, items: {type: string}}
+        paused: {type: boolean}
+    Schedule:
+      type: object
+      required: [id, name, declared, service, definition, kind, title, main_parameter, params, options, subject, shared_with, read_only,
+        cron, time_zone, next_at, paused, paused_reason, recent, created_by, created_at]
+      properties:
+        id: {type: string}
+        name: {type: string, description: Empty unless it is declared.}
+        declared: {type: boolean, description: "It comes from its service's code, and not from a user."}
+        service: {type: string}
+        definition: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        title: {type: string}
+        main_parameter: {type: string}
+        params: {type: object, additionalProperties: true}
+        options: {$ref: "#/components/schemas/Options"}
+        subject: {type: string}
+        shared_with: {type: array, items: {type: string}}
+        read_only: {type: boolean, description: The caller sees it only because it is shared.}
+        cron: {type: string}
+        time_zone: {type: string}
+        next_at: {type: string, format: date-time, nullable: true, description: Null while it is paused.}
+        paused: {type: boolean}
+        paused_reason:
+          description: Its code is `requested`, `failures`, `user_away` or `no_more_times`.
+          nullable: true
+          allOf: [{$ref: "#/components/schemas/Failure"}]
+        recent:
+          type: array
+          description: The last ten due times, newest first. Each has `task_id` and `status`, or else `skipped`.
+          items:
+            type: object
+            required: [scheduled_for, manual, task_id, status, skipped]
+            properties:
+              scheduled_for: {type: string, format: date-time}
+              manual: {type: boolean, description: Somebody asked for this launch.}
+              task_id: {type: string, nullable: true}
+              status: {nullable: true, allOf: [{$ref: "#/components/schemas/Status"}]}
+              skipped:
+                description: Its code is `previous_unfinished`, `missed`, `user_away`, `task_gone`, or that of the center's refusal.
+                nullable: true
+                allOf: [{$ref: "#/components/schemas/Failure"}]
+        created_by: {$ref: "#/components/schemas/User"}
         created_at: {type: string, format: date-time}
     NewWebhook:
       type: object

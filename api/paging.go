@@ -11,8 +11,9 @@ import (
 type pageSize struct{ usual, most int }
 
 var (
-	taskPage   = pageSize{50, 200}
-	detailPage = pageSize{1000, 1000}
+	taskPage     = pageSize{50, 200}
+	schedulePage = pageSize{100, 200}
+	detailPage   = pageSize{1000, 1000}
 )
 
 // pager serves a list of T by keyset. A cursor is the encoded position P of the

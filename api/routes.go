@@ -70,6 +70,13 @@ func (s *Server) routes() []route {
 		{post, apiRoot + "/tasks/:id/corrected-file", uploaders, s.onTask(s.createCorrectedFile)},
 		{get, apiRoot + "/events", users, s.streamEvents},
 
+		{post, apiRoot + "/schedules", users, s.addSchedule},
+		{get, apiRoot + "/schedules", users, s.listSchedules},
+		{get, apiRoot + "/schedules/:id", users, s.showSchedule},
+		{http.MethodPatch, apiRoot + "/schedules/:id", users, s.onSchedule(s.changeSchedule)},
+		{del, apiRoot + "/schedules/:id", users, s.onSchedule(s.deleteSchedule)},
+		{post, apiRoot + "/schedules/:id/run", users, s.onSchedule(s.runSchedule)},
+
 		{post, apiRoot + "/control/reconcile", operators, s.reconcile},
 		{get, apiRoot + "/control/health", operators, s.health},
 		{get, apiRoot + "/control/dead-letters", operators, s.listDeadLetters},

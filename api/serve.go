@@ -77,6 +77,7 @@ func (s *Server) loops() []func(context.Context) {
 		s.projector.Run,
 		s.projector.RunRetries,
 		s.webhooks.Run,
+		s.scheduler.Run,
 		func(ctx context.Context) { s.hub.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.publisher.Run(ctx, config.Logger) },
 		func(ctx context.Context) { s.catalog.Run(ctx, config.Logger) },

@@ -21,6 +21,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/center/ingest"
 	"github.com/taskcenter-go/taskcenter/internal/center/limits"
 	"github.com/taskcenter-go/taskcenter/internal/center/live"
+	"github.com/taskcenter-go/taskcenter/internal/center/schedules"
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
 	"github.com/taskcenter-go/taskcenter/internal/center/webhooks"
 	"github.com/taskcenter-go/taskcenter/internal/checks"
@@ -55,6 +56,7 @@ type Server struct {
 	hub       *live.Hub
 	publisher *commands.Publisher
 	projector *ingest.Projector
+	scheduler *schedules.Scheduler
 	webhooks  *webhooks.Sender
 	metrics   *metrics
 	sweepNow  loop.Signal
@@ -108,6 +110,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	})
 	s.checks = s.readinessChecks()
 	s.webhooks = webhooks.New(webhooks.Config{Store: s.store, View: s.viewAsItsUser, Logger: config.Logger, Metrics: s.metrics.registry})
+	s.scheduler = s.newScheduler()
 	s.app = s.newApp()
 	return s, nil
 }

@@ -63,7 +63,12 @@ func startSpan(ctx context.Context, c *fiber.Ctx, route route) (context.Context,
 	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: c.Get(traceHeader)})
 	ctx, span := otel.Tracer("taskcenter/api").Start(ctx, route.method+" "+route.path, trace.WithSpanKind(trace.SpanKindServer),
 		trace.WithAttributes(attribute.String("http.request.method", route.method), attribute.String("http.route", route.path)))
-	if !span.SpanContext().IsValid() {
+	return withTraceIDs(ctx), span
+}
+
+// withTraceIDs starts a trace unless ctx has one.
+func withTraceIDs(ctx context.Context) context.Context {
+	if !trace.SpanContextFromContext(ctx).IsValid() {
 		// With no SDK there are no ids, yet logs and tasks need one. It is marked
 		// sampled, or owners that do have an SDK would record nothing.
 		ids := trace.SpanContextConfig{TraceFlags: trace.FlagsSampled}
@@ -71,7 +76,7 @@ func startSpan(ctx context.Context, c *fiber.Ctx, route route) (context.Context,
 		_, _ = rand.Read(ids.SpanID[:])
 		ctx = trace.ContextWithSpanContext(ctx, trace.NewSpanContext(ids))
 	}
-	return ctx, span
+	return ctx
 }
 
 // traceParent is the W3C form of a request's span.

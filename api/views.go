@@ -70,6 +70,9 @@ func (v viewer) task(task *store.Task) rest.Task {
 	view.Followers, view.Warnings = v.followers(task), each(task.Warnings, v.warning)
 	v.addTree(&view, task)
 	v.addSharing(&view, task)
+	if task.ScheduleID != "" {
+		view.ScheduleID, view.ScheduledFor = &task.ScheduleID, optionalTime(task.ScheduledFor)
+	}
 	if task.Waiting && !task.SnoozedUntil.IsZero() {
 		view.Snoozed = &rest.Snooze{Until: task.SnoozedUntil.UTC(), Reason: task.SnoozeReason.In(v.locale)}
 	}

@@ -37,6 +37,11 @@ groups:
         for: 1m
         annotations:
           summary: "{{ $labels.service }} sent events that cannot be projected"
+      - alert: SchedulesOverdue
+        expr: max(taskcenter_schedule_oldest_due_seconds) > 300
+        for: 2m
+        annotations:
+          summary: "a schedule has been due for over five minutes"
       - alert: WebhookNotDelivered
         expr: max by (webhook) (taskcenter_webhook_oldest_pending_seconds) > 3600
         for: 5m

@@ -93,6 +93,7 @@ func (c common[P]) erase(bind func(*Run[P], *seam.Handlers)) *seam.Definition {
 		Bind: func(erased any, host seam.Run) (*seam.Handlers, error) {
 			task := seam.As[Task](erased)
 			run := &Run[P]{ID: task.ID, Actor: task.Actor, Subject: task.Subject, DryRun: task.Options.DryRun, host: host}
+			run.ScheduleID, run.ScheduledFor = task.ScheduleID, task.ScheduledFor
 			if task.Link != nil {
 				run.Link = task.Link.Kind
 			}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
@@ -24,6 +25,10 @@ type Run[P any] struct {
 	// Link is the way in which this import follows an earlier one, or "". A
 	// repair, and most corrections, have only some of the original file's rows.
 	Link LinkKind
+	// ScheduleID is set if a schedule launched the task. ScheduledFor is then the due
+	// time, with the offset of the schedule's time zone.
+	ScheduleID   string
+	ScheduledFor time.Time
 
 	host seam.Run
 }

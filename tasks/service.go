@@ -13,6 +13,8 @@ type Service struct {
 	// service's queue.
 	Name        string
 	Definitions []Definition
+	// Schedules are those that the service has of itself, apart from its users'.
+	Schedules []Schedule
 
 	// BeginTx runs first in every transaction that a handler or hook gets. It
 	// is the place to SET LOCAL a role, a search_path or a variable for the

@@ -21,6 +21,9 @@ type Task struct {
 	Link       *Link           `json:"link,omitempty"`
 	TraceID    string          `json:"trace_id,omitempty"`
 	RequestID  string          `json:"request_id,omitempty"`
+	// ScheduleID is set if a schedule launched the task, and ScheduledFor is the due time.
+	ScheduleID   string    `json:"schedule_id,omitempty"`
+	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
 	// ParentID is the process that launched the task with [Tx.LaunchChild], and RootID
 	// the top of that tree.
 	ParentID string `json:"parent_id,omitempty"`

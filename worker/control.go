@@ -86,6 +86,10 @@ func (c *controlReader) apply(ctx context.Context, order wire.ControlMessage) er
 		report, err := c.reconcile(ctx)
 		return errors.Join(err, c.bus.Reply(ctx, order.Sweep, &report))
 	}
+	if check := order.Check; check != nil {
+		refusal, err := c.engine.Launcher.Check(ctx, check.Command)
+		return errors.Join(err, c.bus.Reply(ctx, check.ReplyID, &wire.CheckReply{Refusal: refusal}))
+	}
 	if resync := order.Resync; resync != nil {
 		reply, err := c.engine.Resync(ctx, *resync)
 		if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/taskcenter-go/taskcenter/internal/outbox"
 	"github.com/taskcenter-go/taskcenter/internal/owner/dispatch"
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/schedules"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table"
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
@@ -46,6 +47,7 @@ type Worker struct {
 	redis      *redis.Client
 	relay      outbox.Relay
 	dispatcher *dispatch.Dispatcher
+	schedules  *schedules.Declared
 }
 
 // Run is [New] followed by [Worker.Run].
@@ -70,6 +72,10 @@ func New(ctx context.Context, config tasks.Config, service tasks.Service) (*Work
 	}
 	host, _ := os.Hostname()
 	w := &Worker{id: fmt.Sprintf("%s:%d:%.8s", host, os.Getpid(), uuid.NewString()), started: time.Now().UTC(), engine: e}
+	if w.schedules, err = schedules.New(service.Schedules, e.Definitions); err != nil {
+		e.Close()
+		return nil, err
+	}
 	if w.bus, err = bus.Open(e.Config.RedisURL); err == nil {
 		w.redis, err = bus.NewClient(e.Config.RedisURL)
 	}
@@ -152,6 +158,9 @@ func (w *Worker) startLoops(ctx context.Context, loops *sync.WaitGroup) {
 	start(loop.Loop{Name: "child tasks", Every: pollEvery, Wake: e.TreeChanged, MinDelay: treeGather}, e.AdvanceParents)
 	start(loop.Loop{Name: "retention", Every: expireEvery}, uncounted(e.Expire))
 	loops.Go(func() { w.checkRedis(ctx) })
+	start(loop.Loop{Name: "listing the actors of schedules", Every: schedules.ListEvery}, func(ctx context.Context) error {
+		return w.schedules.ListActors(ctx, e.HandlersPool())
+	})
 	loops.Go(func() { w.readControlMessages(ctx) })
 	loops.Go(func() {
 		w.bus.Listen(ctx, dispatch.WakeTopic(e.Service.Name), e.BacklogChanged.Raise, func([]byte) { e.BacklogChanged.Raise() })
@@ -180,10 +189,11 @@ func (w *Worker) beat(ctx context.Context) error {
 	measuring, cancel := context.WithTimeout(ctx, bus.HeartbeatEvery)
 	defer cancel()
 	health, err := store.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
-	return errors.Join(err, w.bus.Beat(ctx, wire.Heartbeat{
+	declared, offerErr := w.schedules.Offer(ctx, w.bus)
+	return errors.Join(err, offerErr, w.bus.Beat(ctx, wire.Heartbeat{
 		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
 		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Definitions.Catalog(), Health: health,
-		Problems: e.Problems(),
+		Problems: e.Problems(), Schedules: declared,
 	}))
 }
 

@@ -32,7 +32,7 @@ func TestClient(t *testing.T) {
 		"prepare": testPrepare, "mend": testMend, "options": testFileOptions, "export": testExportAndRun,
 		"control": testControl, "refusals": testRefusals, "inert": testUsersTextIsInert,
 		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered, "warnings": testWarnings,
-		"webhooks": testWebhooks,
+		"webhooks": testWebhooks, "schedules": testSchedules,
 	} {
 		t.Run(tenant, func(t *testing.T) {
 			t.Parallel()

@@ -16,6 +16,7 @@ type listCommand struct {
 	Service    string   `help:"Only this service."`
 	Definition string   `help:"Only this definition."`
 	Subject    string   `help:"Only this subject."`
+	Schedule   string   `placeholder:"ID" help:"Only the tasks that this schedule launched."`
 	Search     string   `placeholder:"WORDS" help:"Words in the title, file name, main parameter, subject or user's name."`
 	From       string   `placeholder:"DATE" help:"Launched on or after this date or RFC 3339 time."`
 	To         string   `placeholder:"DATE" help:"Launched up to this date or RFC 3339 time."`
@@ -34,7 +35,7 @@ func (c *listCommand) Run(ctx context.Context) error {
 	const largestPage = 200
 	filter := url.Values{
 		"status": {strings.ToUpper(strings.Join(c.Status, ","))}, "kind": {strings.ToUpper(c.Kind)},
-		"service": {c.Service}, "definition": {c.Definition}, "subject": {c.Subject}, "q": {c.Search},
+		"service": {c.Service}, "definition": {c.Definition}, "subject": {c.Subject}, "q": {c.Search}, "schedule": {c.Schedule},
 		"parent": {c.Parent}, "from": {c.From}, "to": {c.To}, "limit": {strconv.Itoa(min(cmp.Or(int(c.Limit), largestPage), largestPage))},
 	}
 	if c.Shared {

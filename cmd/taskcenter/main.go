@@ -53,7 +53,8 @@ type commands struct {
 	Retry  controlCommand `cmd:"" group:"control" help:"Run a failed task again from its checkpoint."`
 	Share  shareCommand   `cmd:"" group:"control" help:"Set the roles that can see a task and download its result."`
 
-	Webhooks webhooksCommand `cmd:"" group:"automate" help:"Have a URL called when a task ends. For operators."`
+	Schedules schedulesCommand `cmd:"" group:"automate" help:"Repeat an export or a process at set times."`
+	Webhooks  webhooksCommand  `cmd:"" group:"automate" help:"Have a URL called when a task ends. For operators."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

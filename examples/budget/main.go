@@ -24,6 +24,7 @@ var budgetRole = []string{"budget"}
 var service = tasks.Service{
 	Name:        "budget",
 	Definitions: []tasks.Definition{importCenters, importLines, exportLines, importItems, importInvoices, closePeriod, monthEnd, suppliers},
+	Schedules:   []tasks.Schedule{everyMonthEnd()},
 	OnEnd:       dropStagedItemsUnlessFailed,
 	OnExpire:    dropStagedItems,
 }

@@ -40,7 +40,7 @@ var monthEnd = tasks.Process[monthEndParams]{
 	Run: func(ctx context.Context, run *tasks.Run[monthEndParams]) (any, error) {
 		period, err := tasks.Step(ctx, run, "close", func(ctx context.Context, tx *tasks.Tx) (string, error) {
 			run.SetStage(stageClosing)
-			period := cmp.Or(run.Params.Period, lastMonth(run.Actor))
+			period := cmp.Or(run.Params.Period, lastMonth(run))
 			_, err := tx.LaunchChild(ctx, closePeriod.With(closeParams{Period: period}))
 			return period, err
 		})
@@ -68,9 +68,10 @@ var monthEnd = tasks.Process[monthEndParams]{
 	},
 }
 
-func lastMonth(actor tasks.Actor) string {
-	zone, _ := time.LoadLocation(actor.TimeZone)
-	today := time.Now().In(cmp.Or(zone, time.UTC))
+// lastMonth counts from a schedule's due time, since its task may start late.
+func lastMonth(run *tasks.Run[monthEndParams]) string {
+	zone, _ := time.LoadLocation(run.Actor.TimeZone)
+	today := cmp.Or(run.ScheduledFor, time.Now().In(cmp.Or(zone, time.UTC)))
 	return today.AddDate(0, 0, -today.Day()).Format("2006-01")
 }
 

@@ -25,6 +25,7 @@ type Health struct {
 	Services       []ServiceHealth `json:"services"`
 	Problems       []ServerProblem `json:"problems"`
 	Webhooks       WebhooksHealth  `json:"webhooks"`
+	Schedules      SchedulesHealth `json:"schedules"`
 }
 
 type ServiceHealth struct {

@@ -38,6 +38,8 @@ type Task struct {
 	Source          *FileInfo         `json:"source"`
 	Link            *tasks.Link       `json:"link"`
 	Followers       []Follower        `json:"followers"`
+	ScheduleID      *string           `json:"schedule_id"`
+	ScheduledFor    *time.Time        `json:"scheduled_for"`
 	Error           *Failure          `json:"error"`
 	Warnings        []Warning         `json:"warnings"`
 	Result          json.RawMessage   `json:"result"`

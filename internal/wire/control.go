@@ -21,6 +21,8 @@ type ControlMessage struct {
 	// Resync is one step of making the center agree with the owner after a restore.
 	Resync  *Resync  `json:"resync,omitempty"`
 	Suggest *Suggest `json:"suggest,omitempty"`
+	// Check is sent only to a service whose heartbeats have Schedules.
+	Check *Check `json:"check,omitempty"`
 }
 
 // Suggest asks for the [Suggestions] that an import has for a user.
@@ -61,6 +63,9 @@ type Launch struct {
 	TraceParent string            `json:"trace_parent,omitempty"`
 	RequestID   string            `json:"request_id,omitempty"`
 	SharedWith  []string          `json:"shared_with,omitempty"`
+	// These two are as in tasks.Task.
+	ScheduleID   string    `json:"schedule_id,omitempty"`
+	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
 }
 
 // SweepReport says what one sweep did.

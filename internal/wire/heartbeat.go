@@ -21,6 +21,9 @@ type Heartbeat struct {
 	Health *Health `json:"health,omitempty"`
 	// Problems has the codes of what has lately stopped this worker's tasks.
 	Problems []string `json:"problems,omitempty"`
+	// Schedules is the digest of those that the worker declares, or NoSchedules. It
+	// is empty from a worker that knows nothing of schedules.
+	Schedules string `json:"schedules,omitempty"`
 }
 
 // The problems that a worker reports.

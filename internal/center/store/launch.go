@@ -36,40 +36,43 @@ type Launch struct {
 
 // Launch stores a task and the command that launches it.
 func (s *Store) Launch(ctx context.Context, launch Launch) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return s.launchIn(ctx, tx, launch) })
+}
+
+func (s *Store) launchIn(ctx context.Context, tx pgx.Tx, launch Launch) error {
 	task := launch.Task
 	row, err := s.rowOf(task)
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		if err := checkUnfinished(ctx, tx, task.Actor, launch.MaxUnfinished); err != nil {
+	if err := checkUnfinished(ctx, tx, task.Actor, launch.MaxUnfinished); err != nil {
+		return err
+	}
+	if row.uploadID != "" {
+		if err := holdUpload(ctx, tx, row.uploadID); err != nil {
 			return err
 		}
-		if row.uploadID != "" {
-			if err := holdUpload(ctx, tx, row.uploadID); err != nil {
-				return err
-			}
-		}
-		tag, err := tx.Exec(ctx, `INSERT INTO center.tasks (id, tenant_key, user_key, subject_key, linked_to, upload_id,
-				idempotency_key, request_key, created_at, awaited_until, service, definition, kind, status, search, state)
-			VALUES ($1, $2, $3, nullif($4, '')::uuid, nullif($5, '')::uuid, nullif($6, '')::uuid,
-				nullif($7, '')::uuid, nullif($8, '')::uuid, $9, clock_timestamp() + $10::interval, $11, $12, $13, $14, $15, $16::text::json)
-			ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`,
-			task.ID, TenantKey(task.Actor), UserKey(task.Actor), row.subjectKey, row.linkedTo, row.uploadID,
-			launch.IdempotencyKey, launch.RequestKey, task.CreatedAt, launch.Awaited,
-			storable(task.Service), storable(task.Definition), string(task.Kind), string(task.Status), row.search, row.state)
-		if err != nil {
-			return err
-		}
-		if tag.RowsAffected() == 0 {
-			return ErrKeyTaken
-		}
-		var sharing pgx.Batch
-		if err := cmp.Or(queueSharing(&sharing, task), tx.SendBatch(ctx, &sharing).Close()); err != nil {
-			return err
-		}
-		return insertCommand(ctx, tx, task.Service, launch.Command)
-	})
+	}
+	tag, err := tx.Exec(ctx, `INSERT INTO center.tasks (id, tenant_key, user_key, subject_key, linked_to, upload_id,
+			idempotency_key, request_key, created_at, awaited_until, service, definition, kind, status, search, state, schedule_id, scheduled_for)
+		VALUES ($1, $2, $3, nullif($4, '')::uuid, nullif($5, '')::uuid, nullif($6, '')::uuid,
+			nullif($7, '')::uuid, nullif($8, '')::uuid, $9, clock_timestamp() + $10::interval, $11, $12, $13, $14, $15, $16::text::json,
+			nullif($17, '')::uuid, CASE WHEN $17 <> '' THEN $18::timestamptz END)
+		ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`,
+		task.ID, TenantKey(task.Actor), UserKey(task.Actor), row.subjectKey, row.linkedTo, row.uploadID,
+		launch.IdempotencyKey, launch.RequestKey, task.CreatedAt, launch.Awaited,
+		storable(task.Service), storable(task.Definition), string(task.Kind), string(task.Status), row.search, row.state, task.ScheduleID, task.ScheduledFor)
+	if err != nil {
+		return err
+	}
+	if tag.RowsAffected() == 0 {
+		return ErrKeyTaken
+	}
+	var sharing pgx.Batch
+	if err := cmp.Or(queueSharing(&sharing, task), tx.SendBatch(ctx, &sharing).Close()); err != nil {
+		return err
+	}
+	return insertCommand(ctx, tx, task.Service, launch.Command)
 }
 
 func checkUnfinished(ctx context.Context, tx pgx.Tx, actor tasks.Actor, most int64) error {

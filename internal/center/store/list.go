@@ -73,6 +73,8 @@ type Filter struct {
 	Service, Definition, Subject string
 	// ParentID selects the children of one task.
 	ParentID string
+	// ScheduleID selects the tasks that one schedule launched.
+	ScheduleID string
 	// Words is a task's id, or words that must all occur.
 	Words    string
 	From, To time.Time
@@ -134,7 +136,7 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, limit int)
 	}
 	scans := make([]string, len(statuses))
 	for i, status := range statuses {
-		scans[i] = `(SELECT id, state, created_at, version, listing, asked, kind, user_key, parent_id, root_id, shared_with FROM center.tasks
+		scans[i] = `(SELECT id, state, created_at, version, listing, asked, schedule_id, scheduled_for, kind, user_key, parent_id, root_id, shared_with FROM center.tasks
 			WHERE status = ` + where.param(string(status)) + ` AND ` + where.String() + order + `)`
 	}
 	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM (`+strings.Join(scans, " UNION ALL ")+`) t`+order, where.args...)
@@ -148,6 +150,9 @@ func (f Filter) narrow(where *conditions, tenant string) {
 	}
 	if f.ParentID != "" {
 		where.add(`parent_id = %s`, f.ParentID)
+	}
+	if f.ScheduleID != "" {
+		where.add(`schedule_id = %s`, f.ScheduleID)
 	}
 	if f.Subject != "" {
 		where.add(`subject_key = %s`, KeyOf(tenant, f.Subject))

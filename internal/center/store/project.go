@@ -48,6 +48,7 @@ func (s *Store) Project(ctx context.Context, events []*wire.Event) ([]Change, er
 			return nil, err
 		}
 		queueRelatives(batch, stateful, &changes)
+		queueScheduled(batch, stateful)
 		queueParents(batch, stateful, &changes)
 		for _, event := range stateful {
 			if err := queueSharing(batch, event.Task); err != nil {

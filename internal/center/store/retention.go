@@ -24,6 +24,7 @@ func (s *Store) DeleteExpired(ctx context.Context, keep Retention, files blob.St
 		s.freeIdempotencyKeys(ctx, keep.IdempotencyKeys),
 		s.deleteHistory(ctx, keep.History),
 		s.deleteStale(ctx, keep.History),
+		s.deleteUnusedSchedules(ctx),
 		s.deleteWebhookDeliveries(ctx, keep.WebhookDeliveries),
 		s.deleteUnusedUploads(ctx, keep.Uploads, files),
 	)

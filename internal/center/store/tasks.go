@@ -81,7 +81,8 @@ func (t *Task) Allowed() []tasks.Command {
 	return nil
 }
 
-const taskColumns = `t.state, t.created_at, t.version, t.listing, coalesce(t.asked, ''), coalesce(t.parent_id::text, ''), ` + sharedWithColumn + `, ` + childCountsColumn
+const taskColumns = `t.state, t.created_at, t.version, t.listing, coalesce(t.asked, ''), coalesce(t.schedule_id::text, ''), t.scheduled_for,
+	coalesce(t.parent_id::text, ''), ` + sharedWithColumn + `, ` + childCountsColumn
 
 // scanTask reads taskColumns, and then any further columns into more.
 func scanTask(row pgx.Row, more ...any) (*Task, error) {
@@ -89,10 +90,16 @@ func scanTask(row pgx.Row, more ...any) (*Task, error) {
 	var createdAt time.Time
 	var parentID string
 	var sharedWith []string
-	err := row.Scan(append([]any{&task.Task, &createdAt, &task.Version, &task.Listing, &task.Asked, &parentID, &sharedWith, &task.Children}, more...)...)
+	var scheduleID string
+	var scheduledFor *time.Time
+	err := row.Scan(append([]any{&task.Task, &createdAt, &task.Version, &task.Listing, &task.Asked, &scheduleID, &scheduledFor,
+		&parentID, &sharedWith, &task.Children}, more...)...)
 	// The column never changes, so lists and their cursors agree with the task.
 	task.CreatedAt = createdAt
 	task.ParentID, task.SharedWith = parentID, sharedWith
+	if scheduledFor != nil {
+		task.ScheduleID, task.ScheduledFor = scheduleID, *scheduledFor
+	}
 	return &task, orNotFound(err)
 }
 

@@ -130,6 +130,7 @@ func (s *Store) addCentersFields(ctx context.Context, calls []WebhookCall) error
 		for _, task := range byID[now.ID] {
 			task.CreatedAt, task.Family, task.Children = now.CreatedAt, now.Family, now.Children
 			task.ParentID, task.SharedWith = now.ParentID, now.SharedWith
+			task.ScheduleID, task.ScheduledFor = now.ScheduleID, now.ScheduledFor
 		}
 	}
 	return err

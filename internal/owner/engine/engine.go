@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/taskcenter-go/taskcenter/internal/blob"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
@@ -125,6 +127,9 @@ func (e *Engine) Close() {
 	e.transactions.Close()
 	e.Control.Close()
 }
+
+// HandlersPool is for the owner's code that runs outside any task.
+func (e *Engine) HandlersPool() *pgxpool.Pool { return e.transactions.Conns() }
 
 // Running counts the tasks that this engine holds.
 func (e *Engine) Running() int { return len(e.held()) }

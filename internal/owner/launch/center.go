@@ -72,6 +72,19 @@ func (l *Launcher) FromCenter(ctx context.Context, command wire.Command, cancel 
 	return launched, r.cancel != nil, err
 }
 
+// Check returns the refusal that a launch would meet in validation, and stores nothing.
+func (l *Launcher) Check(ctx context.Context, command wire.Command) (*tasks.Refusal, error) {
+	// A worker of a newer build may have the definition.
+	if command.Launch == nil || l.Definitions[command.Launch.Definition] == nil {
+		return nil, nil
+	}
+	err := l.validate(ctx, l.Control, l.newRun(command))
+	if refusal, ok := errors.AsType[*tasks.Refusal](err); ok {
+		return refusal, nil
+	}
+	return nil, err
+}
+
 // authorizeCancel returns nil if the cancel may be applied.
 func (l *Launcher) authorizeCancel(ctx context.Context, cancel wire.Command, run *store.Run) error {
 	if !cancel.By.CanSee(run.Actor) {

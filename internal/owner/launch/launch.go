@@ -80,6 +80,7 @@ func (l *Launcher) newRun(command wire.Command) *store.Run {
 			Title: tasks.Text{"en": launch.Definition}, Subject: launch.Subject, Actor: command.By, Params: launch.Params,
 			Options: launch.Options, Source: launch.Source, Link: launch.Link, RequestID: launch.RequestID,
 			SharedWith: launch.SharedWith, Status: tasks.StatusPending, CreatedAt: command.RequestedAt.UTC(),
+			ScheduleID: launch.ScheduleID, ScheduledFor: launch.ScheduledFor,
 		},
 		Retention: l.Config.Retention,
 	}

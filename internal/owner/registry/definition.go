@@ -113,3 +113,11 @@ func (d *Definition) AtMostOnce() bool { return d.Process != nil && d.Process.At
 func (d *Definition) hasColumn(name string) bool {
 	return slices.ContainsFunc(d.Entry.Columns, func(column sheet.Column) bool { return column.Name == name })
 }
+
+// CheckName applies the rule for a definition's name to another name.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return errors.New(nameRule)
+	}
+	return nil
+}

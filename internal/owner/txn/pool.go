@@ -58,6 +58,9 @@ func NewPool(ctx context.Context, config *pgxpool.Config, service tasks.Service,
 	return &Pool{service: service, definitions: definitions, logger: logger, conns: conns, permits: permits}, nil
 }
 
+// Conns is the pool itself, for the owner's code that runs outside any task.
+func (p *Pool) Conns() *pgxpool.Pool { return p.conns }
+
 // Close disconnects. It waits only briefly, since an abandoned handler keeps its connection.
 func (p *Pool) Close() {
 	closed := make(chan struct{})
