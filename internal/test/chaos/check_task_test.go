@@ -87,6 +87,7 @@ func (c *checker) checkHistory(run *store.Run) map[tasks.Status]int {
 	if hooks := query(c, c.ownerDB, pgx.RowTo[int], `SELECT count(*) FROM ledger.endings WHERE task_id = $1`, run.ID)[0]; hooks != endings {
 		c.add(historyWrong, "%s ended %d times, and OnEnd's write is there %d times", run.ID, endings, hooks)
 	}
+	c.checkDeliveries(run.ID, endings)
 	const batches = `SELECT coalesce(string_agg(seq::text, ' ' ORDER BY seq), '') FROM `
 	committed := query(c, c.ownerDB, pgx.RowTo[string], batches+`tasks.batches WHERE task_id = $1`, run.ID)[0]
 	projected := query(c, c.centerDB, pgx.RowTo[string], batches+`center.details WHERE task_id = $1 AND kind = 'batch' AND seq >= $2`, run.ID, run.RowsSince)[0]

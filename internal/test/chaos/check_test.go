@@ -93,6 +93,7 @@ func (c *checker) inFlight() (waiting []string) {
 	count(c.ownerDB, `tasks.cascades`)
 	count(c.ownerDB, `tasks.outbox`)
 	count(c.centerDB, `center.failed_events WHERE retry_at IS NOT NULL`)
+	count(c.centerDB, `center.webhook_deliveries WHERE status = 'pending'`)
 	for _, stream := range []string{eventStream, commandStream} {
 		note("in "+stream, must(c.streams.XLen(c.t.Context(), stream).Result())(c))
 	}
@@ -142,6 +143,7 @@ func (c *checker) everything(jobs []*job) {
 		}
 		c.checkJob(j, views[j.id])
 	}
+	c.checkSchedules()
 	c.checkStore(resultKeys)
 	for _, key := range query(c, c.centerDB, pgx.RowTo[string], `SELECT key || ': ' || error FROM center.failed_events`) {
 		if c.work["dead letters"]++; !strings.HasPrefix(key, garbledKey) {

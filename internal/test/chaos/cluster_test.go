@@ -34,6 +34,7 @@ var hurried = []string{
 	"TASKS_JWT_SECRET=" + secret, "TASKS_LEASE=" + lease.String(), "TASKS_CONCURRENCY=3", "TASKS_TIMEOUT=8s", "TASKS_DRAIN_TIMEOUT=1s",
 	"TASKS_BATCH_ROWS=60", "TASKS_BATCH_TIME=150ms", "TASKS_INLINE_ROWS=100", "TASKS_RETRY_DELAY=200ms", "TASKS_MAX_RETRY_DELAY=1s",
 	"TASKS_SWEEP_EVERY=1s", "TASKS_REPUBLISH_AFTER=2s", "TASKS_RECONCILE_EVERY=5s", "TASKS_ANSWER_WAIT=1s", "TASKS_EVENT_RETRY_DELAY=100ms",
+	"TASKS_MIN_SCHEDULE_INTERVAL=1s", "LEDGER_TICK_EVERY=" + tickEvery.String(),
 }
 
 // cluster is one round's servers and processes. Its own clients bypass the proxies.
@@ -53,6 +54,7 @@ type cluster struct {
 	traps                   string
 	// terminated are the processes that were sent SIGTERM.
 	terminated []*child.Process
+	receiver   *receiver
 }
 
 func startCluster(t *testing.T, ledger string, oneDatabase bool) *cluster {
@@ -92,6 +94,8 @@ func startCluster(t *testing.T, ledger string, oneDatabase bool) *cluster {
 			return len(definitions) > 0
 		})
 	}
+	c.startReceiver()
+	c.startSchedules()
 	return c
 }
 

@@ -69,6 +69,7 @@ func (r round) play(t *testing.T) outcome {
 	defer time.AfterFunc(r.patience, giveUp).Stop()
 	users.Wait()
 	check := &checker{cluster: c, findings: w.findings, work: tally{}}
+	check.stopSchedules(ctx)
 	check.awaitRest(ctx)
 	t.Logf("seed %d: %d faults, %d launches, at rest after %.0f s", r.seed, faults.total(), len(w.jobs), time.Since(calmSince).Seconds())
 	check.everything(w.jobs)

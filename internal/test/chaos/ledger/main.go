@@ -26,6 +26,7 @@ const schema = `
 		CREATE TABLE ledger.stock (
 			company text, n bigint, amount bigint NOT NULL CHECK (amount >= 0), writes bigint NOT NULL DEFAULT 0, gone boolean NOT NULL DEFAULT false,
 			PRIMARY KEY (company, n));
+		CREATE TABLE ledger.ticks (schedule_id text NOT NULL, due timestamptz NOT NULL);
 		CREATE TABLE ledger.endings (task_id text NOT NULL);
 	END IF; END $$`
 
@@ -35,8 +36,9 @@ var service = tasks.Service{
 	Name: "ledger",
 	Definitions: []tasks.Definition{
 		importByRow, importByBatch, importInParallel, importGroups, importAtomically, importTree, importWithSQL, importWithGORM,
-		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter, stock,
+		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter, tick, stock,
 	},
+	Schedules: schedules(),
 	OnEnd: func(ctx context.Context, tx *tasks.Tx, task tasks.Task) error {
 		_, err := tx.Exec(ctx, `INSERT INTO ledger.endings VALUES ($1)`, task.ID)
 		return err
