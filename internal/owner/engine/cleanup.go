@@ -102,9 +102,12 @@ func (e *Engine) tidyFiles(ctx context.Context, id string) error {
 			return err
 		}
 	}
-	// A failed task keeps them for its retry.
-	if run.Status == tasks.StatusFailed || (run.Kind == tasks.KindProcess && run.Draft == nil) {
+	if run.Kind == tasks.KindProcess && run.Draft == nil {
 		return nil
+	}
+	// A failed task keeps its working files for its retry.
+	if run.Status == tasks.StatusFailed {
+		return importer.DeleteEarlierRejected(ctx, e.files, run)
 	}
 	if run.ResultFile == nil && run.Progress.Rejected == 0 {
 		// An attempt may have stored a result that the task did not end with.

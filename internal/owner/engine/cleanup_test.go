@@ -138,3 +138,13 @@ func TestOldTombstonesGoAndTheirLaunchesStayRefused(t *testing.T) {
 		[]string{r.list(`SELECT count(*) FROM tasks.tombstones`), r.answers(late.ID), r.list(`SELECT count(*) FROM tasks.runs`)},
 		[]string{"1", "launch:not_found", "0"})
 }
+
+func TestAnImportThatFailsAgainKeepsOnlyItsLastRejectedRowsFile(t *testing.T) {
+	def := numbers{Name: "rows", Atomic: true, Row: func(context.Context, *run, *tasks.Tx, number) error { return tasks.Reject("no") }}
+	r := rigOf(t, def)
+	id := r.run(def.With(none, upTo(2))).ID
+	r.obeyed(tasks.CommandRetry, id)
+	task := r.finish(id)
+	r.must(r.RunCleanups(t.Context()))
+	r.want("files", r.files(), []string{task.ResultFile.Key, task.Source.Key})
+}

@@ -3,6 +3,8 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"path"
 	"strings"
@@ -45,4 +47,18 @@ func WriteRejected(ctx context.Context, db postgres.DB, stored files.Store, def 
 			return rejected, more, errs.MarkOutage(err)
 		})
 	})
+}
+
+// DeleteEarlierRejected deletes the rejected-rows files of a task's earlier failures.
+// Those of a retry that is under way have a later epoch, and stay.
+func DeleteEarlierRejected(ctx context.Context, stored files.Store, run *store.Run) error {
+	keys, err := stored.List(ctx, files.TaskKey(run.Task, files.WorkFolder))
+	for _, key := range keys {
+		var epoch int64
+		_, mismatch := fmt.Sscanf(path.Base(key), "%d-rejected", &epoch)
+		if mismatch == nil && epoch < run.Epoch && (run.ResultFile == nil || key != run.ResultFile.Key) {
+			err = errors.Join(err, stored.Delete(ctx, key))
+		}
+	}
+	return err
 }
