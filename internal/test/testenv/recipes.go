@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Recipe returns the first code block under a heading of docs/deployment.md, so
+// Recipe returns the first code block under a heading of docs/servers.md, so
 // that a test runs what the manual says.
 func Recipe(t testing.TB, heading string) string {
 	t.Helper()
@@ -16,7 +16,7 @@ func Recipe(t testing.TB, heading string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile(filepath.Join(filepath.Dir(string(goMod)), "docs", "deployment.md"))
+	page, err := os.ReadFile(filepath.Join(filepath.Dir(string(goMod)), "docs", "servers.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
