@@ -87,6 +87,10 @@ func TestADatabaseThatIsNotUTF8(t *testing.T) {
 			return err
 		}))
 		r.want("a launch in the service's own transaction", []any{r.finish(queued.ID).Title, r.list(`TABLE words`)}, []any{title, "ñ ñ"})
+
+		r.exec(`UPDATE tasks.runs SET state = $2::text::json WHERE id = $1`, queued.ID,
+			`{"v":1,"task":{"id":"`+queued.ID+`","subject":"Piña","actor":{"tenant":"acme","id":"ana"}}}`)
+		r.want("text that the first release had Postgres convert", r.get(queued.ID).Subject, "Piña")
 	}
 }
 

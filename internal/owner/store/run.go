@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"time"
+	"unicode/utf8"
 
 	"github.com/taskcenter-go/taskcenter/internal/postgres"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
@@ -108,6 +109,12 @@ func Load(ctx context.Context, db postgres.RowQuerier, service, id string) (*Run
 	).Scan(&state, &stateExtra, &checkpoint, &checkpointExtra, &run.Version, &run.Epoch, &run.Held, &run.Lapsed, &run.Dispatch)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound
+	}
+	for column, document := range map[string]*[]byte{"state": &state, "checkpoint": &checkpoint} {
+		// Version 1 with client_encoding=UTF8 stored them in a single-byte database's own encoding.
+		if err == nil && !utf8.Valid(*document) {
+			err = db.QueryRow(ctx, `SELECT convert_to(`+column+`::text, 'UTF8') FROM tasks.runs WHERE id = $1`, id).Scan(document)
+		}
 	}
 	if err == nil {
 		err = run.decodeState(state, stateExtra)
