@@ -63,6 +63,8 @@ var audiences = map[string]audience{
 	"GET /api/v1/tasks/:id/commands":                  ownerOrAdmin,
 	"GET /api/v1/tasks/:id/errors":                    ownerOrAdmin,
 	"GET /api/v1/tasks/:id/errors/reasons":            ownerOrAdmin,
+	"GET /api/v1/tasks/:id/changes":                   ownerOrAdmin,
+	"GET /api/v1/tasks/:id/changes/file":              ownerOrAdmin,
 	"GET /api/v1/tasks/:id/result":                    ownerOrAdmin,
 	"GET /api/v1/tasks/:id/source":                    ownerOrAdmin,
 	"POST /api/v1/tasks/:id/result/link":              ownerOrAdmin,
@@ -167,7 +169,7 @@ func TestAccessToEveryRoute(t *testing.T) {
 
 // A member of the role gets through these routes of a shared task, and a 403 from the others.
 var sharedRoutes = []string{
-	"GET ", "GET /logs", "GET /batches", "GET /commands", "GET /errors", "GET /errors/reasons", "GET /result", "POST /result/link",
+	"GET ", "GET /logs", "GET /batches", "GET /commands", "GET /errors", "GET /errors/reasons", "GET /changes", "GET /changes/file", "GET /result", "POST /result/link",
 }
 
 func TestAccessToEveryRouteOfASharedTask(t *testing.T) {

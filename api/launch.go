@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/taskcenter-go/taskcenter/internal/center/store"
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/params"
 	"github.com/taskcenter-go/taskcenter/internal/rest"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
@@ -119,7 +120,7 @@ func launchCommand(ctx context.Context, task *tasks.Task) wire.Command {
 func checkLaunch(task *tasks.Task, definition *wire.Definition) error {
 	isImport := definition.Kind == tasks.KindImport
 	switch {
-	case isImport && task.Source == nil:
+	case isImport && task.Source == nil && !followup.IsUndo(task):
 		return errFieldNeeded.with("upload_id")
 	case !isImport && task.Source != nil:
 		return errNotImport.with(definition.Name)

@@ -34,6 +34,10 @@ func (s *Server) linkedTask(r *request, asked *rest.Launch) (*store.Task, error)
 	if !sameFile && earlier.Options.DryRun && !saysDryRun(r.body) {
 		asked.Options.DryRun = true
 	}
+	options := asked.Options
+	if kind == tasks.LinkUndo {
+		options.DryRun = false
+	}
 	for _, field := range []struct {
 		name  string
 		clash bool
@@ -43,7 +47,7 @@ func (s *Server) linkedTask(r *request, asked *rest.Launch) (*store.Task, error)
 		{"upload_id", sameFile && asked.UploadID != ""},
 		{"params", sameFile && asked.Params != nil && string(asked.Params) != "{}"},
 		{"subject", sameFile && asked.Subject != ""},
-		{"options", sameFile && !reflect.ValueOf(asked.Options).IsZero()},
+		{"options", sameFile && !reflect.ValueOf(options).IsZero()},
 	} {
 		if field.clash {
 			return nil, errLinkComesAlone.with(kind, field.name)
@@ -71,7 +75,9 @@ func inherit(task *tasks.Task, earlier *store.Task, definition *wire.Definition)
 	if task.Params == nil || task.Link.Kind != tasks.LinkCorrection {
 		task.Params = earlier.Params
 	}
-	if task.Link.Kind != tasks.LinkCorrection {
+	if followup.IsUndo(task) {
+		task.Title = followup.UndoTitle(task.Title)
+	} else if task.Link.Kind != tasks.LinkCorrection {
 		task.Source, task.Options = earlier.Source, earlier.Options
 		task.Options.DryRun = false
 		// The file must read as it did then, whoever follows it up.

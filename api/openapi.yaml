@@ -414,6 +414,39 @@ paths:
                   sha256: {type: string}
                   options: {$ref: "#/components/schemas/Options"}
         default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/changes:
+    get:
+      operationId: listChanges
+      summary: The first 1,000 changes of each action, in the order in which they were made
+      description: 409 until a moment after the task has ended, and 410 once expired.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: action, in: query, description: "Only `insert`, `update`, `missing` or `kept`.", allowEmptyValue: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Change"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/changes/file:
+    get:
+      operationId: getChanges
+      summary: All the changes as a spreadsheet, with a line for each changed column
+      description: 409 until a moment after the task has ended, and 410 once expired.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: format, in: query, description: "`csv`, the default, or `xlsx`.", allowEmptyValue: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Problem"}
   /tasks/{id}/result:
     get:
       operationId: getResult
@@ -890,7 +923,24 @@ components:
         sign_in: {type: string, nullable: true, description: "`auth/login` where OIDC is on."}
     Kind: {type: string, enum: [IMPORT, EXPORT, PROCESS]}
     Status: {type: string, enum: [PENDING, RUNNING, PAUSED, COMPLETED, COMPLETED_WITH_ERRORS, FAILED, CANCELLED]}
-    LinkKind: {type: string, enum: [for_real, repair, correction]}
+    LinkKind: {type: string, enum: [for_real, repair, correction, undo]}
+    Change:
+      type: object
+      required: [row, action, key, fields]
+      properties:
+        row: {type: integer, format: int64, nullable: true, description: Null for a record that the file lacks.}
+        action: {type: string, description: "`insert`, `update`, `missing`, or `kept` for a record that a sync or an undo had to leave."}
+        key: {type: object, additionalProperties: {type: string}}
+        fields:
+          type: object
+          description: The columns that changed. A look-up shows its name, and a sensitive value is masked.
+          additionalProperties:
+            type: object
+            required: [before, after]
+            properties:
+              before: {type: string, nullable: true}
+              after: {type: string, nullable: true}
+        reason: {type: string, description: Why the record was kept.}
     Labels:
       type: object
       additionalProperties: {type: string}
@@ -1044,7 +1094,7 @@ components:
       required: [id, version, service, definition, kind, title, subject, status, waiting, pending_command, allowed_commands,
         allowed_links, progress, counts, labels, params, options, dry_run, atomic, final_steps, source, link, error, result,
         correction_takes, editable, main_parameter, snoozed, whole_file, followers, warnings,
-        result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
+        changes, result_file, expired, dismissed, created_by, trace_id, request_id, created_at, started_at, finished_at]
       properties:
         id: {type: string}
         version: {type: integer, format: int64, description: Only grows. Discard a copy with a lower one.}
@@ -1129,6 +1179,14 @@ components:
         error: {$ref: "#/components/schemas/Failure"}
         result: {nullable: true, description: The JSON that a process returned.}
         result_file: {$ref: "#/components/schemas/FileInfo"}
+        changes:
+          type: object
+          nullable: true
+          description: What the task has recorded, if anything.
+          required: [actions, columns]
+          properties:
+            actions: {type: object, description: The number of changes of each action., additionalProperties: {type: integer, format: int64}}
+            columns: {type: object, description: "For each column, the number of updates that changed it.", additionalProperties: {type: integer, format: int64}}
         expired: {type: boolean, description: Its files are gone and it takes no commands.}
         dismissed: {type: boolean, description: Its user has taken it off their list.}
         created_by: {$ref: "#/components/schemas/User"}

@@ -68,6 +68,8 @@ func (s *Server) routes() []route {
 		{get, apiRoot + "/tasks/:id/errors/reasons", users, s.onReadable(s.listReasons)},
 		{get, apiRoot + "/tasks/:id/rejected-rows", users, s.onTask(s.listRejectedRows)},
 		{post, apiRoot + "/tasks/:id/corrected-file", uploaders, s.onTask(s.createCorrectedFile)},
+		{get, apiRoot + "/tasks/:id/changes", users, s.onReadable(s.listChanges)},
+		{get, apiRoot + "/tasks/:id/changes/file", users, s.onReadable(s.downloadChanges)},
 		{get, apiRoot + "/events", users, s.streamEvents},
 
 		{post, apiRoot + "/schedules", users, s.addSchedule},

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -52,6 +53,11 @@ func (v viewer) task(task *store.Task) rest.Task {
 	view.Subject, view.Options, view.Link, view.Result = task.Subject, task.Options, task.Link, task.Result
 	view.Source, view.ResultFile = viewFile(task.Source), viewFile(task.ResultFile)
 	view.AllowedCommands, view.Dismissed = list(task.Allowed()), task.Listing == store.Dismissed
+	if summary := task.Changes; summary != nil {
+		view.Changes = &rest.ChangeSummary{Actions: map[tasks.Action]int64{}, Columns: map[string]int64{}}
+		maps.Copy(view.Changes.Actions, summary.Actions)
+		maps.Copy(view.Changes.Columns, summary.Columns)
+	}
 	if task.Counts != nil {
 		view.Counts = task.Counts
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
 
@@ -53,6 +54,12 @@ type Import[R, P any] struct {
 	Before func(ctx context.Context, run *Run[P]) error
 	After  func(ctx context.Context, run *Run[P]) error
 
+	// Undo optionally reverses the changes that an import recorded with
+	// [Tx.RecordChange]. It gets those of one transaction at a time, the latest first.
+	// It should count "restored", "removed" and "kept", and record an [ActionKept]
+	// for each record that it leaves because someone has changed it since.
+	Undo func(ctx context.Context, run *Run[P], tx *Tx, changes []Change) error
+
 	// WholeFile is for an import that takes its file as the complete list, such
 	// as one whose After removes what the file lacks. A repair, a correction and
 	// a rejected-rows file are then refused. Such an After should also heed
@@ -88,6 +95,11 @@ func (d Import[R, P]) ForReal(dryRunID string) Launch {
 // that it rejected, and those that it never read.
 func (d Import[R, P]) Repair(taskID string) Launch {
 	return Launch{Link: &Link{TaskID: taskID, Kind: LinkRepair}, inner: seam.Launch{Definition: d.Name}}
+}
+
+// Undoing makes the request to undo an ended import.
+func (d Import[R, P]) Undoing(taskID string) Launch {
+	return Launch{Link: &Link{TaskID: taskID, Kind: LinkUndo}, inner: seam.Launch{Definition: d.Name}}
 }
 
 // Batch is the rows of one call to a handler, in file order. The handler may
@@ -134,6 +146,7 @@ func (d Import[R, P]) erase() (*seam.Definition, error) {
 	erased.Import = &seam.Import{
 		RowType: reflect.TypeFor[R](), GroupBy: d.GroupBy, Batched: d.Batch != nil, Atomic: d.Atomic, AllowsDryRun: d.AllowDryRun,
 		FinalSteps: d.After != nil, Constraints: d.Constraints, WholeFile: d.WholeFile, MaxErrors: d.MaxErrors, RejectOnRaise: d.RejectOnRaise,
+		Undoable: d.Undo != nil,
 	}
 	return erased, d.check()
 }
@@ -147,6 +160,15 @@ func (d Import[R, P]) bind(run *Run[P], handlers *seam.Handlers) {
 	}
 	if d.After != nil {
 		handlers.After = func(ctx context.Context) error { return d.After(ctx, run) }
+	}
+	if d.Undo != nil {
+		handlers.Undo = func(ctx context.Context, tx, _ any, entries []changes.Entry) error {
+			recorded := make([]Change, len(entries))
+			for i, entry := range entries {
+				recorded[i] = changeOf(entry)
+			}
+			return d.Undo(ctx, run, seam.As[*Tx](tx), recorded)
+		}
 	}
 	many := d.Batch
 	if many == nil {

@@ -159,6 +159,9 @@ func (t Table) ForReal(dryRunID string) Launch { return t.importer().ForReal(dry
 // Repair is [Import.Repair].
 func (t Table) Repair(taskID string) Launch { return t.importer().Repair(taskID) }
 
+// Undoing is [Import.Undoing].
+func (t Table) Undoing(taskID string) Launch { return t.importer().Undoing(taskID) }
+
 // Export makes the request to export the rows whose Filters have these values.
 func (t Table) Export(filters map[string]any) Launch {
 	return Launch{inner: seam.Launch{Definition: t.Name + ".export", Params: filters}}

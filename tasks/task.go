@@ -52,6 +52,8 @@ type Task struct {
 	// ResultFile is an export's file, an import's rejected rows, or the file
 	// that a process wrote.
 	ResultFile *FileInfo `json:"result_file,omitempty"`
+	// Changes counts what [Tx.RecordChange] has recorded, if anything.
+	Changes *ChangeSummary `json:"changes,omitempty"`
 	// Expired is true once retention has removed the run state and the files.
 	Expired bool `json:"expired,omitempty"`
 
@@ -102,6 +104,8 @@ const (
 	LinkRepair LinkKind = "repair"
 	// LinkCorrection imports a corrected file.
 	LinkCorrection LinkKind = "correction"
+	// LinkUndo reverses the changes that the import recorded. It has no file.
+	LinkUndo LinkKind = "undo"
 )
 
 // RowError says why one row of an import was rejected.

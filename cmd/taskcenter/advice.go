@@ -63,6 +63,8 @@ func nextSteps(task *rest.Task, source, result string) (steps []advice) {
 	add(slices.Contains(task.AllowedCommands, tasks.CommandResume), "To go on", "resume", task.ID, "--wait")
 	add(slices.Contains(task.AllowedCommands, tasks.CommandRetry), retryPurpose(task), "retry", task.ID, "--wait")
 	add(offers(tasks.LinkForReal), "To import it for real"+when(progress.Rejected > 0, ", as it is"), "import-for-real", task.ID)
+	add(task.Changes != nil && task.Status.Ended() && !task.Expired, "To see the changes", "changes", task.ID)
+	add(offers(tasks.LinkUndo), "To undo them", "undo", task.ID)
 	// As a repair or a correction, the file of a sync would leave alone the rows that it lacks.
 	syncsAnew := task.CorrectionTakes != nil && *task.CorrectionTakes == rest.TakesWholeFile &&
 		task.Link == nil && importsTable(task) && modeOf(task) == string(tasks.ModeSync)

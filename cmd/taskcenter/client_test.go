@@ -32,12 +32,14 @@ func TestClient(t *testing.T) {
 		"prepare": testPrepare, "mend": testMend, "options": testFileOptions, "export": testExportAndRun,
 		"control": testControl, "refusals": testRefusals, "inert": testUsersTextIsInert,
 		"failure": testAdviceAfterAFailure, "dry": testAdviceAfterADryRun, "remembered": testRemembered, "warnings": testWarnings,
-		"webhooks": testWebhooks, "schedules": testSchedules,
+		"webhooks": testWebhooks, "schedules": testSchedules, "undo": testUndo,
 	} {
 		t.Run(tenant, func(t *testing.T) {
 			t.Parallel()
 			sh := newShell(t, "TASKS_URL="+dev.url)
-			token := sh.run(0, "token", "--dir", dev.dir, "--user", "ana", "--tenant", tenant, "--role", "budget").stdout
+			// The suppliers that are undone belong to a company.
+			company := map[string]string{"undo": "main"}[tenant]
+			token := sh.run(0, "token", "--dir", dev.dir, "--user", "ana", "--tenant", tenant, "--company="+company, "--role", "budget").stdout
 			sh.env = append(sh.env, "TASKS_TOKEN="+strings.TrimSpace(token))
 			// On a loaded machine, dev's welcome may come before the worker's catalog.
 			testenv.Eventually(t, "the catalog", func() bool { return strings.Contains(sh.run(0, "definitions").stdout, "budget/lines.import") })

@@ -38,6 +38,7 @@ type commands struct {
 	ImportForReal forRealCommand `cmd:"" group:"launch" help:"Import the file of a dry run, with its options."`
 	Repair        repairCommand  `cmd:"" group:"launch" help:"Try an import's rejected rows again, with any that it never read."`
 	Correct       correctCommand `cmd:"" group:"launch" help:"Import a corrected file, linked to the earlier import."`
+	Undo          undoCommand    `cmd:"" group:"launch" help:"Reverse an import's changes, except where someone has worked on them since."`
 	Export        exportCommand  `cmd:"" group:"launch" help:"Run an export and save its file."`
 	Process       runCommand     `cmd:"" group:"launch" name:"run" help:"Run a process."`
 
@@ -45,6 +46,7 @@ type commands struct {
 	Show     showCommand     `cmd:"" group:"watch" help:"Show a task."`
 	Logs     logsCommand     `cmd:"" group:"watch" help:"Print a task's log."`
 	Errors   errorsCommand   `cmd:"" group:"watch" help:"List an import's first 1,000 rejected rows."`
+	Changes  changesCommand  `cmd:"" group:"watch" help:"List what an import changed, or what a dry run would."`
 	Download downloadCommand `cmd:"" group:"watch" help:"Save a task's result, or an import's rejected rows."`
 
 	Pause  controlCommand `cmd:"" group:"control" help:"Stop a task at its next checkpoint."`

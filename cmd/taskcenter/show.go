@@ -182,7 +182,7 @@ func takenOver(task *rest.Task) bool {
 }
 
 var followUpsDone = map[tasks.LinkKind]string{
-	tasks.LinkForReal: "imported for real", tasks.LinkRepair: "repaired", tasks.LinkCorrection: "corrected",
+	tasks.LinkForReal: "imported for real", tasks.LinkRepair: "repaired", tasks.LinkCorrection: "corrected", tasks.LinkUndo: "undone",
 }
 
 func followerText(follower rest.Follower) string {

@@ -28,6 +28,9 @@ func TookOver(task *tasks.Task) bool {
 // Successor returns the task that has taken over the rows which an import left
 // unsaved, or nil. Going on with the import would then save those rows twice.
 func (f Family) Successor(task *tasks.Task) *tasks.Task {
+	if IsUndo(task) {
+		return nil
+	}
 	// The line is the task and its ancestors, back to the one that uploaded its file.
 	// A correction that saved nothing still represents its parent's rows.
 	line, top := map[string]bool{task.ID: true}, task

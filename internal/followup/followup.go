@@ -10,14 +10,17 @@ import (
 )
 
 // Kinds lists the kinds of link.
-var Kinds = []tasks.LinkKind{tasks.LinkForReal, tasks.LinkRepair, tasks.LinkCorrection}
+var Kinds = []tasks.LinkKind{tasks.LinkForReal, tasks.LinkRepair, tasks.LinkCorrection, tasks.LinkUndo}
 
 // Check decides whether by may launch a task that follows earlier. Where so, it
 // returns the task whose rows the new one takes: earlier, or its latest repair.
 func (f Family) Check(earlier *tasks.Task, kind tasks.LinkKind, definition *wire.Definition, by tasks.Actor) (*tasks.Task, *tasks.Refusal) {
 	// An admin's link across companies would import into the wrong one.
-	if earlier.Kind != tasks.KindImport || !earlier.Status.Ended() || earlier.Actor.Company != by.Company {
+	if earlier.Kind != tasks.KindImport || !earlier.Status.Ended() || earlier.Actor.Company != by.Company || IsUndo(earlier) {
 		return nil, cannotLink(kind)
+	}
+	if kind == tasks.LinkUndo {
+		return earlier, f.checkUndo(earlier, definition, by)
 	}
 	if kind != tasks.LinkForReal && definition.WholeFile {
 		return nil, conflict("whole_file_needed", wholeFileNeeded)
@@ -74,12 +77,13 @@ func checkState(earlier *tasks.Task, kind tasks.LinkKind, definition *wire.Defin
 // Offered lists the links that are safe and worth a button.
 func (f Family) Offered(task *tasks.Task, definition *wire.Definition, by tasks.Actor) []tasks.LinkKind {
 	offered := []tasks.LinkKind{}
-	if !by.HasRole(definition.Roles...) || f.Successor(task) != nil {
+	if !by.HasRole(definition.Roles...) {
 		return offered
 	}
 	for _, kind := range Kinds {
 		needless := kind == tasks.LinkCorrection && task.Progress.Rejected == 0 && task.Status != tasks.StatusFailed
-		if _, refusal := f.Check(task, kind, definition, by); refusal == nil && !needless {
+		takenOver := kind != tasks.LinkUndo && f.Successor(task) != nil
+		if _, refusal := f.Check(task, kind, definition, by); refusal == nil && !needless && !takenOver {
 			offered = append(offered, kind)
 		}
 	}
@@ -89,7 +93,7 @@ func (f Family) Offered(task *tasks.Task, definition *wire.Definition, by tasks.
 // Unread counts the rows that an ended import never read.
 func Unread(task *tasks.Task) int64 {
 	// That failure follows the last row, and older workers do not count what it rolled back.
-	if task.Kind != tasks.KindImport || !task.Status.Ended() || (task.Error != nil && task.Error.Code == CodeRowsRejected) {
+	if task.Kind != tasks.KindImport || IsUndo(task) || !task.Status.Ended() || (task.Error != nil && task.Error.Code == CodeRowsRejected) {
 		return 0
 	}
 	progress := task.Progress

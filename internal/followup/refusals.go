@@ -8,6 +8,9 @@ import (
 
 // Superseded is the refusal to go on with rows that successor has taken over.
 func Superseded(successor *tasks.Task, by tasks.Actor) *tasks.Refusal {
+	if IsUndo(successor) {
+		return alreadyUndone(successor, by)
+	}
 	message := takenOver.With(cmp.Or(successor.Actor.Name, successor.Actor.ID))
 	return blockedBy(successor, by, conflict("already_followed", message))
 }
@@ -46,6 +49,11 @@ var (
 			"en": "an import in your company that has ended and kept its good rows, and whose file has not expired",
 			"es": "una importación terminada de su empresa que haya conservado sus filas válidas, y cuyo archivo no haya caducado",
 			"ru": "завершённый импорт в вашей компании, который сохранил верные строки, а файл его ещё хранится",
+		},
+		tasks.LinkUndo: {
+			"en": "an import in your company that has ended and has not expired, of a kind that can be undone",
+			"es": "una importación terminada de su empresa que no haya caducado, de un tipo que se pueda deshacer",
+			"ru": "завершённый импорт в вашей компании, который ещё хранится и допускает откат",
 		},
 		tasks.LinkCorrection: {
 			"en": "an import in your company that has ended",

@@ -44,6 +44,7 @@ type Task struct {
 	Warnings        []Warning         `json:"warnings"`
 	Result          json.RawMessage   `json:"result"`
 	ResultFile      *FileInfo         `json:"result_file"`
+	Changes         *ChangeSummary    `json:"changes"`
 	Expired         bool              `json:"expired"`
 	Dismissed       bool              `json:"dismissed"`
 	CreatedBy       User              `json:"created_by"`

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/taskcenter-go/taskcenter/internal/changes"
 )
 
 // Package tasks sets these when it is initialised.
@@ -83,6 +85,7 @@ type Import struct {
 	FinalSteps    bool
 	WholeFile     bool
 	RejectOnRaise bool
+	Undoable      bool
 	MaxErrors     *int64
 	Constraints   any // a map[string]tasks.Rejection
 	// Suggest optionally returns, by column, the values to offer to the actor of a tasks.Task.
@@ -107,6 +110,8 @@ type Handlers struct {
 	Before, After func(ctx context.Context) error
 	// Apply hands rows[from:to] to the import's handler; rows is a []Row.
 	Apply func(ctx context.Context, tx, rows any, from, to int, batch Batch) error
+	// Undo reverses entries, the latest first, that the tasks.Task earlier recorded.
+	Undo func(ctx context.Context, tx, earlier any, entries []changes.Entry) error
 
 	Total   func(ctx context.Context, tx any) (int64, error)
 	Columns func(ctx context.Context, tx any) (any, error) // a []tasks.Column
@@ -160,6 +165,9 @@ type Tx interface {
 	LaunchChild(ctx context.Context, launch any) (string, error)
 	Row() int64
 	RejectRow(row int64, reason error)
+	// RecordChange marks the entry's sensitive columns. RecordChanges takes entries that are encoded already.
+	RecordChange(entry *changes.Entry)
+	RecordChanges(block []byte)
 }
 
 // Launch is the unexported part of a tasks.Launch.

@@ -55,6 +55,8 @@ type Definition struct {
 	MaxErrors *int64 `json:"max_errors,omitempty"`
 	// Suggests says that a worker answers a [Suggest] about it.
 	Suggests bool `json:"suggests,omitempty"`
+	// Undoable says that an import can reverse the changes that it records.
+	Undoable bool `json:"undoable,omitempty"`
 	// RepairsUnread says that a repair also takes the rows that an import never
 	// read. Older workers take only the rejected ones.
 	RepairsUnread bool `json:"repairs_unread,omitempty"`

@@ -3,7 +3,7 @@
 /** @typedef {"IMPORT" | "EXPORT" | "PROCESS"} Kind */
 /** @typedef {"PENDING" | "RUNNING" | "PAUSED" | "COMPLETED" | "COMPLETED_WITH_ERRORS" | "FAILED" | "CANCELLED"} Status */
 /** @typedef {"pause" | "resume" | "cancel" | "retry"} Command */
-/** @typedef {"for_real" | "repair" | "correction"} LinkKind */
+/** @typedef {"for_real" | "repair" | "correction" | "undo"} LinkKind */
 /** @typedef {{ code: string, message: string }} Failure */
 /** @typedef {Failure & { option: string }} Warning */
 /** @typedef {{ name: string, size: number }} FileInfo */

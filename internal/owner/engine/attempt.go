@@ -226,5 +226,8 @@ func (a *attempt) work(ctx context.Context) (result outcome, err error) {
 	default:
 		result, err = a.runProcess(ctx, handlers)
 	}
+	if run := a.Run(); err == nil && run.Changes != nil {
+		result.changes, err = importer.WriteChanges(ctx, e.Control, e.files, run)
+	}
 	return result, err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/loop"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/files"
@@ -102,6 +103,11 @@ func (e *Engine) tidyFiles(ctx context.Context, id string) error {
 			return err
 		}
 	}
+	if run.Changes != nil && run.Changes.File == nil {
+		if err := e.addChangesFile(ctx, run); err != nil {
+			return err
+		}
+	}
 	if run.Kind == tasks.KindProcess && run.Draft == nil {
 		return nil
 	}
@@ -109,7 +115,7 @@ func (e *Engine) tidyFiles(ctx context.Context, id string) error {
 	if run.Status == tasks.StatusFailed {
 		return importer.DeleteEarlierRejected(ctx, e.files, run)
 	}
-	if run.ResultFile == nil && run.Progress.Rejected == 0 {
+	if run.ResultFile == nil && run.Progress.Rejected == 0 && run.Changes == nil {
 		// An attempt may have stored a result that the task did not end with.
 		return e.files.DeletePrefix(ctx, files.TaskKey(run.Task))
 	}
@@ -130,6 +136,29 @@ func (e *Engine) addRejectedFile(ctx context.Context, run *store.Run) error {
 			return lifecycle.ErrNoChange
 		}
 		ed.ResultFile = file
+		return nil
+	})
+	if errors.Is(err, lifecycle.ErrNoChange) {
+		return nil
+	}
+	return err
+}
+
+// addChangesFile is for a task that failed or was cancelled. An atomic import has then changed nothing.
+func (e *Engine) addChangesFile(ctx context.Context, run *store.Run) (err error) {
+	var file *tasks.FileInfo
+	if def := e.Definitions[run.Definition]; def == nil || !def.Entry.Atomic || run.Options.DryRun || followup.IsUndo(&run.Task) {
+		if file, err = importer.WriteChanges(ctx, e.Control, e.files, run); err != nil {
+			return err
+		}
+	}
+	_, err = e.Update(ctx, e.Control, run, func(ed *lifecycle.Edit) error {
+		if !ed.FinishedAt.Equal(run.FinishedAt) || ed.Expired {
+			return lifecycle.ErrNoChange
+		}
+		if ed.SetChangesFile(file); file == nil {
+			ed.Changes = nil
+		}
 		return nil
 	})
 	if errors.Is(err, lifecycle.ErrNoChange) {

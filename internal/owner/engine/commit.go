@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/runs"
@@ -32,6 +33,10 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 	if err != nil {
 		return err
 	}
+	var packed []byte
+	if len(effects.Changes) > 0 {
+		packed = changes.Compress(effects.Changes)
+	}
 
 	a.saving.Lock()
 	defer a.saving.Unlock()
@@ -49,8 +54,12 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 			ed.Failures, ed.Crashes, ed.Outages = 0, 0, 0
 		}
 		ed.CountRows(advance.Batch, advance.Rejected, late)
-		return ed.AddCounts(effects.Counts)
+		return errors.Join(ed.AddCounts(effects.Counts), ed.AddChanges(effects.Changes))
 	})
+	if err == nil && packed != nil {
+		// After the fence, which makes the checkpoint's number this transaction's alone.
+		err = errs.MarkOutage(store.AddChanges(ctx, tx.OwnConn(), a.task.ID, int64(saved.CheckpointNo), packed))
+	}
 	if err == nil {
 		err = a.intercept(false)
 	}

@@ -16,8 +16,8 @@ import (
 
 // outcome is what a task leaves behind.
 type outcome struct {
-	result json.RawMessage
-	file   *tasks.FileInfo
+	result        json.RawMessage
+	file, changes *tasks.FileInfo
 }
 
 // finish records how the attempt ended, and releases the task. It keeps trying
@@ -86,6 +86,7 @@ func (a *attempt) tryFinish(ctx context.Context, result outcome, cause error) (r
 			ed.ResultFile = result.file
 		}
 		if cause == nil {
+			ed.SetChangesFile(result.changes)
 			ed.Complete(result.result)
 			label = "completed"
 		} else {

@@ -98,7 +98,7 @@ func (o oneTransaction) transact(ctx context.Context, work txn.Work) error {
 		return err
 	}
 	effects := tx.Effects
-	tx.Counts, tx.RejectedLate, advance.Provisional = nil, nil, true
+	tx.Counts, tx.RejectedLate, tx.Changes, advance.Provisional = nil, nil, nil, true
 	return o.commitSeparately(ctx, effects, advance)
 }
 

@@ -32,7 +32,7 @@ func (im *importer) importAtomically(ctx context.Context) error {
 func (im *importer) startOver(c *store.Checkpoint, ed *lifecycle.Edit) {
 	c.Steps, c.Ranges = nil, im.splitRanges(c.Plan)
 	ed.Progress.Succeeded, ed.Progress.Rejected, ed.Progress.RolledBack, ed.Counts = 0, 0, 0, nil
-	ed.ListedErrors, ed.RowsSince = 0, ed.Seq+1
+	ed.ListedErrors, ed.RowsSince, ed.Changes = 0, ed.Seq+1, nil
 	// A dry run keeps the counts that the real run would have had.
 	ed.Provisional = im.Def.Import.Atomic
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
@@ -34,6 +35,9 @@ func Run(ctx context.Context, job txn.Job) (*tasks.FileInfo, error) {
 }
 
 func (im *importer) importFile(ctx context.Context) error {
+	if followup.IsUndo(&im.Task) {
+		return im.undo(ctx)
+	}
 	if im.Checkpoint().Plan == nil {
 		if err := im.planImport(ctx); err != nil {
 			return err

@@ -48,3 +48,17 @@ var (
 		"ru": "Срок хранения предыдущего импорта истёк, или в нём не осталось строк для повтора.",
 	}
 )
+
+// Why an undo fails.
+var (
+	undoWithdrawn = tasks.Text{
+		"en": "This import can no longer be undone.",
+		"es": "Esta importación ya no se puede deshacer.",
+		"ru": "Этот импорт больше нельзя откатить.",
+	}
+	undoExpired = tasks.Text{
+		"en": "The import has expired, and the rest of its changes can no longer be undone.",
+		"es": "La importación caducó y el resto de sus cambios ya no se puede deshacer.",
+		"ru": "Срок хранения импорта истёк, и оставшиеся изменения больше нельзя откатить.",
+	}
+)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -18,7 +19,7 @@ func (l *Launcher) takeInlineSlot(ctx context.Context, run *store.Run) (bool, er
 	def := l.Definitions[run.Definition]
 	// Only the dispatcher enforces caps, so a capped task has to pass through it.
 	capped := def.Policy.MaxRunning > 0 || def.Policy.MaxRunningPerTenant > 0
-	if def.Process != nil || capped || (run.Source != nil && run.Source.Size > maxInlineBytes) {
+	if def.Process != nil || followup.IsUndo(&run.Task) || capped || (run.Source != nil && run.Source.Size > maxInlineBytes) {
 		return false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.Config.InlineCountTime)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/owner/files"
 	"github.com/taskcenter-go/taskcenter/internal/owner/runs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/store"
@@ -87,7 +88,10 @@ func (l *Launcher) newRun(command wire.Command) *store.Run {
 	run.TraceParent, run.TraceID = telemetry.EnsureTrace(launch.TraceParent)
 	if def := l.Definitions[launch.Definition]; def != nil {
 		run.Kind, run.Title, run.Retention = def.Entry.Kind, def.Entry.Title, def.Policy.Retention
-		run.Pausable = def.Entry.Pausable && !launch.Options.DryRun
+		if followup.IsUndo(&run.Task) {
+			run.Title = followup.UndoTitle(run.Title)
+		}
+		run.Pausable = (def.Entry.Pausable || followup.IsUndo(&run.Task)) && !launch.Options.DryRun
 		run.AtMostOnce = def.AtMostOnce()
 		run.Options.MaxErrors = cmp.Or(run.Options.MaxErrors, def.Entry.MaxErrors)
 	}

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
@@ -29,7 +30,7 @@ func (l *Launcher) checkLink(ctx context.Context, db postgres.RowQuerier, run *s
 		return errs.Invalid("invalid_link", linkToOther)
 	case linked.Expired && kind != tasks.LinkCorrection:
 		return lifecycle.Expired(linked.Status)
-	case kind != tasks.LinkForReal && kind != tasks.LinkRepair && kind != tasks.LinkCorrection:
+	case !slices.Contains(followup.Kinds, kind):
 		return errs.Invalid("invalid_link", notADryRun)
 	}
 	family, err := store.Family(ctx, db, linked.ID)
@@ -43,6 +44,8 @@ func (l *Launcher) checkLink(ctx context.Context, db postgres.RowQuerier, run *s
 	run.Link = &tasks.Link{TaskID: linked.ID, Kind: kind}
 	// The rejected rows that the user has seen do not count against max_errors again.
 	switch kind {
+	case tasks.LinkUndo:
+		return nil
 	case tasks.LinkCorrection:
 		run.Corrects = followup.Correction(earlier, &def.Entry)
 		return nil
@@ -77,7 +80,9 @@ func (l *Launcher) inherit(ctx context.Context, db postgres.RowQuerier, actor ta
 	}
 	dryRun := launch.Options.DryRun
 	launch.Source, launch.Params, launch.Options = earlier.Source, earlier.Params, earlier.Options
-	launch.Options.DryRun = dryRun
+	if launch.Options.DryRun = dryRun; launch.Link.Kind == tasks.LinkUndo {
+		launch.Source, launch.Options = nil, tasks.FileOptions{DryRun: dryRun}
+	}
 	if launch.Subject == "" {
 		launch.Subject = earlier.Subject
 	}

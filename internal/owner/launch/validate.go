@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/taskcenter-go/taskcenter/internal/followup"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/registry"
@@ -111,7 +112,9 @@ func checkShape(def *registry.Definition, run *store.Run) *tasks.Refusal {
 		return errs.Invalid("invalid_subject", longSubject.With(maxSubjectBytes))
 	case len(run.SharedWith) > maxSharedRoles || slices.ContainsFunc(run.SharedWith, isBadRole):
 		return errs.Invalid("invalid_shared_with", badRoles.With(maxSharedRoles))
-	case isImport && run.Source == nil:
+	case followup.IsUndo(&run.Task) && run.Source != nil:
+		return errs.Invalid("file_unexpected", fileUnexpected)
+	case isImport && run.Source == nil && !followup.IsUndo(&run.Task):
 		return errs.Invalid("file_missing", fileMissing)
 	case !isImport && (run.Source != nil || run.Link != nil):
 		return errs.Invalid("file_unexpected", fileUnexpected)

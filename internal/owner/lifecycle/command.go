@@ -123,6 +123,7 @@ func (ed *Edit) retry() {
 		}
 	}
 	ed.Error, ed.ResultFile, ed.FinishedAt = nil, nil, time.Time{}
+	ed.SetChangesFile(nil)
 	ed.Failures, ed.Crashes, ed.Outages, ed.TimeHeld = 0, 0, 0, 0
 	ed.Requeue(0)
 }

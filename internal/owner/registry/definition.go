@@ -73,7 +73,7 @@ func (d *Definition) completeImport() error {
 	d.Entry.Kind, d.Entry.GroupBy = tasks.KindImport, d.Import.GroupBy
 	d.Entry.Suggests = d.Import.Suggest != nil
 	d.Entry.FinalSteps, d.Entry.WholeFile, d.Entry.MaxErrors = d.Import.FinalSteps, d.Import.WholeFile, d.Import.MaxErrors
-	d.Entry.RepairsUnread = true
+	d.Entry.RepairsUnread, d.Entry.Undoable = true, d.Import.Undoable
 	d.Entry.Atomic, d.Entry.Pausable, d.Entry.AllowsDryRun = d.Import.Atomic, !d.Import.Atomic, d.Import.AllowsDryRun
 	for _, name := range d.Import.GroupBy {
 		if !d.hasColumn(name) {

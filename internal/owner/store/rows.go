@@ -75,10 +75,11 @@ func ReadSpans(ctx context.Context, db postgres.DB, taskID string) ([]RowSpan, e
 		SELECT (batch->>'first_row')::bigint, (batch->>'last_row')::bigint FROM tasks.batches WHERE task_id = $1`, taskID)
 }
 
-// DeleteRows deletes a task's rejected rows and batches.
+// DeleteRows deletes a task's rejected rows, changes and batches.
 func DeleteRows(ctx context.Context, db postgres.DB, taskID string) error {
 	_, err := db.Exec(ctx, `
-		WITH rejected AS (DELETE FROM tasks.rejected_rows WHERE task_id = $1)
+		WITH rejected AS (DELETE FROM tasks.rejected_rows WHERE task_id = $1),
+			changes AS (DELETE FROM tasks.records WHERE task_id = $1 AND kind = 'change')
 		DELETE FROM tasks.batches WHERE task_id = $1`, taskID)
 	return err
 }

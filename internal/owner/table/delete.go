@@ -25,6 +25,11 @@ func (s *session) deleteUnreferred(ctx context.Context, identities [][]string) (
 	if _, err := f.run(ctx, s.conn, "SELECT FROM "+table.SQL()+" t, "+f.from()+" WHERE "+f.matches(identity)+" FOR UPDATE OF t", nil); err != nil {
 		return 0, nil, err
 	}
+	return s.deleteLocked(ctx, identities)
+}
+
+func (s *session) deleteLocked(ctx context.Context, identities [][]string) (deleted int, kept []keptRow, err error) {
+	table, identity := s.table.Stored, s.table.Identity()
 	visible, hidden, err := s.referrers(ctx)
 	if err != nil {
 		return 0, nil, err
@@ -38,7 +43,9 @@ func (s *session) deleteUnreferred(ctx context.Context, identities [][]string) (
 	for refersToItself, again := slices.ContainsFunc(visible, isSelfReference), true; again && len(left) > 0; {
 		f, count := s.identitySource(left), len(left)
 		sql := "DELETE FROM " + table.SQL() + " t USING " + f.from() + " WHERE " + and(f.matches(identity), "NOT "+isReferredTo(visible)) + " RETURNING " + ordinal
-		if left, err = s.passedOver(ctx, f, sql, left); err != nil {
+		recorder := s.newRecorder(f.statement, s.writableColumns())
+		record := func(values [][]byte) { recorder.add(0, tasks.ActionMissing, "", values, nil) }
+		if left, err = s.passedOver(ctx, f, sql+recorder.returning(), left, record); err != nil {
 			return 0, nil, err
 		}
 		again = refersToItself && len(left) < count
@@ -121,9 +128,13 @@ func isReferredTo(keys []catalog.ForeignKey) string {
 }
 
 // passedOver runs a statement that returns the ordinals of the rows that it wrote, and lists the others.
-func (s *session) passedOver(ctx context.Context, f *source, sql string, identities [][]string) (left [][]string, err error) {
+// It hands the rest of what is returned to record.
+func (s *session) passedOver(ctx context.Context, f *source, sql string, identities [][]string, record func(values [][]byte)) (left [][]string, err error) {
 	written := make([]bool, len(identities))
-	_, err = f.run(ctx, s.conn, sql, func(values [][]byte) { written[number(values[0])] = true })
+	_, err = f.run(ctx, s.conn, sql, func(values [][]byte) {
+		written[number(values[0])] = true
+		record(values[1:])
+	})
 	for i, identity := range identities {
 		if !written[i] {
 			left = append(left, identity)

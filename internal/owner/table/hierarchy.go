@@ -177,6 +177,7 @@ func (im *importer) placeLevel(ctx context.Context, tx *tasks.Tx, level []topolo
 			return err
 		}
 		counts.addTo(tx)
+		im.flushRecorded(tx)
 		for i, r := range rows {
 			if r.fault != nil {
 				reject(original[i], r.fault)

@@ -43,6 +43,7 @@ func importDefinition(table *model.Table) (*seam.Definition, error) {
 	// A sync's last step leaves the file's rows as they are, so only staged rows make a stopped import's outcome unknown.
 	definition.Import.FinalSteps = len(table.Parents()) > 0
 	definition.Import.Suggest = suggester(table)
+	definition.Import.Undoable = declared.Undo
 	definition.Bind = func(task any, host seam.Run) (*seam.Handlers, error) {
 		im := &importer{writer: writer{session: newSession(table, seam.As[tasks.Task](task))}, host: host}
 		if err := requireScope(table, im.task.Actor); err != nil {
@@ -52,7 +53,13 @@ func importDefinition(table *model.Table) (*seam.Definition, error) {
 		if err != nil {
 			return nil, err
 		}
-		return bound.Bind(task, host)
+		// A rule may forbid the RETURNING that recording needs.
+		im.recording = (declared.Undo || im.task.Options.DryRun) && !table.Stored.Rules
+		handlers, err := bound.Bind(task, host)
+		if err == nil && declared.Undo {
+			handlers.Undo = im.undo
+		}
+		return handlers, err
 	}
 	return definition, nil
 }
@@ -106,6 +113,7 @@ func (im *importer) batch(ctx context.Context, run *tasks.Run[tasks.TableParams]
 			return err
 		}
 		counts.addTo(tx)
+		im.flushRecorded(tx)
 		for _, r := range ready {
 			if r.fault == nil && len(im.names) > 0 {
 				im.indexNames(r)

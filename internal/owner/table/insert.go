@@ -8,6 +8,7 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // insertedColumn gives a column's value in each new row, absent for NULL.
@@ -16,7 +17,7 @@ type insertedColumn struct {
 	at     func(i int) string
 }
 
-// insert adds rows in their order, by COPY where Postgres allows it.
+// insert adds rows in their order, by COPY unless Postgres refuses that or the rows must be read back.
 func (w *writer) insert(ctx context.Context, rows []*row) error {
 	if len(rows) == 0 {
 		return nil
@@ -27,17 +28,25 @@ func (w *writer) insert(ctx context.Context, rows []*row) error {
 		return err
 	}
 	stored := w.table.Stored
-	target := stored.SQL() + " (" + commas(mapped(columns, func(c insertedColumn) string { return quote(c.stored.Name) })) + ")"
+	names := " (" + commas(mapped(columns, func(c insertedColumn) string { return quote(c.stored.Name) })) + ")"
 	var st statement
 	var count int
-	switch {
-	case len(columns) == 0:
-		count, err = st.run(ctx, w.conn, "INSERT INTO "+stored.SQL()+" SELECT FROM generate_series(1, "+strconv.Itoa(len(rows))+")", nil)
-	case stored.RowSecurity || stored.Rules:
+	if len(columns) == 0 || stored.RowSecurity || stored.Rules || w.recording {
 		values := mapped(columns, func(c insertedColumn) string { return st.texts(len(rows), c.at) + "::" + c.stored.Type.Plain })
-		count, err = st.run(ctx, w.conn, "INSERT INTO "+target+" SELECT "+commas(values), nil)
-	default:
-		tag, copyErr := w.conn.PgConn().CopyFrom(ctx, &copyText{columns: columns, rows: len(rows)}, "COPY "+target+" FROM STDIN")
+		source := names + " SELECT " + commas(values)
+		if len(columns) == 0 {
+			source = " SELECT FROM generate_series(1, " + strconv.Itoa(len(rows)) + ")"
+		}
+		recorder, next := w.newRecorder(&st, w.contentColumns()), 0
+		if recorder != nil {
+			source += " RETURNING NULL" + recorder.returning()
+		}
+		count, err = st.run(ctx, w.conn, "INSERT INTO "+stored.SQL()+" AS t"+source, func(values [][]byte) {
+			recorder.add(rows[next].number, tasks.ActionInsert, "", nil, values[1:])
+			next++
+		})
+	} else {
+		tag, copyErr := w.conn.PgConn().CopyFrom(ctx, &copyText{columns: columns, rows: len(rows)}, "COPY "+stored.SQL()+names+" FROM STDIN")
 		count, err = int(tag.RowsAffected()), copyErr
 	}
 	switch {

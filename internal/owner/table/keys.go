@@ -47,6 +47,9 @@ func (im *importer) eachKey(ctx context.Context, visit func([]*row) error) (unre
 		switch {
 		case cells == nil:
 			note(number)
+		case slices.ContainsFunc(key, func(c *model.Column) bool { return cells[c.Place] == "" && c.Stored.Generated }):
+			// Its other columns may compute any row's key. An empty identity is always a new row.
+			note(number)
 		case !slices.ContainsFunc(key, func(c *model.Column) bool { return cells[c.Place] == "" }):
 			page = append(page, &row{number: number, cells: slices.Clone(cells)})
 		}

@@ -14,6 +14,8 @@ const (
 	countUnchanged = "unchanged"
 	countMissing   = "missing"
 	countKept      = "kept"
+	countRestored  = "restored"
+	countRemoved   = "removed"
 )
 
 var (
@@ -63,7 +65,9 @@ var commonLabels = map[string]tasks.Text{
 	countUpdated:   {"en": "Updated", "es": "Actualizadas", "ru": "Обновлено"},
 	countUnchanged: {"en": "Unchanged", "es": "Sin cambios", "ru": "Без изменений"},
 	countMissing:   {"en": "Not in the file", "es": "Ausentes del archivo", "ru": "Нет в файле"},
-	countKept:      {"en": "Could not be removed", "es": "No se pudieron quitar", "ru": "Не удалось убрать"},
+	countKept:      {"en": "Had to be left as they are", "es": "Tuvieron que quedar como están", "ru": "Пришлось оставить как есть"},
+	countRestored:  {"en": "Restored", "es": "Restauradas", "ru": "Восстановлено"},
+	countRemoved:   {"en": "Removed", "es": "Eliminadas", "ru": "Удалено"},
 }
 
 var deletingSyncHelp = tasks.Text{

@@ -231,7 +231,7 @@ func (s *session) createNames(ctx context.Context, rows []*row) error {
 		if len(names) == 0 {
 			continue
 		}
-		found, err := s.create(ctx, c.Reference, names)
+		found, err := s.create(ctx, c, names)
 		if err != nil {
 			return err
 		}
@@ -250,7 +250,8 @@ func (s *session) createNames(ctx context.Context, rows []*row) error {
 }
 
 // create adds the names that are still absent, as another column or another import may have added some.
-func (s *session) create(ctx context.Context, ref *model.Reference, names []string) (map[string][]match, error) {
+func (s *session) create(ctx context.Context, c *model.Column, names []string) (map[string][]match, error) {
+	ref := c.Reference
 	found, err := s.findNames(ctx, ref, names)
 	if err != nil {
 		return nil, err
@@ -261,20 +262,26 @@ func (s *session) create(ctx context.Context, ref *model.Reference, names []stri
 	for _, a := range slices.Concat(ref.Scope, ref.OnCreate) {
 		columns, values = append(columns, quote(a.Column.Name)), append(values, s.assigned(&st, a))
 	}
-	sql := "INSERT INTO " + ref.Table.SQL() + " (" + commas(columns) + ") SELECT " + commas(values)
+	sql := "INSERT INTO " + ref.Table.SQL() + " AS t (" + commas(columns) + ") SELECT " + commas(values)
 	if !ref.Table.Rules && !slices.ContainsFunc(ref.Table.Unique, isDeferrable) {
 		sql += " ON CONFLICT DO NOTHING"
 	}
-	if _, err := st.run(ctx, s.conn, sql, nil); err != nil {
+	other := s.of(ref)
+	recorder := other.newRecorder(&st, other.contentColumns())
+	if recorder != nil {
+		sql += " RETURNING NULL" + recorder.returning()
+	}
+	if _, err := st.run(ctx, s.conn, sql, func(values [][]byte) { recorder.add(0, "", c.Name, nil, values[1:]) }); err != nil {
 		return nil, err
 	}
+	s.recorded = append(s.recorded, other.recorded...)
 	// Read again, for a trigger that changes a name's case.
 	if ref.Table.InsertTriggers {
 		delete(s.names, ref)
 	}
-	for other, index := range s.names {
+	for indexed, index := range s.names {
 		for _, name := range lacking {
-			if other.Table.Name == ref.Table.Name {
+			if indexed.Table.Name == ref.Table.Name {
 				index.add(name)
 			}
 		}

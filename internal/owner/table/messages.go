@@ -102,6 +102,12 @@ var (
 	referenced = tasks.Text{
 		"en": "Other records refer to it.", "es": "Otros registros hacen referencia a él.", "ru": "На неё ссылаются другие записи.",
 	}
+	changedSince = tasks.Text{
+		"en": "It has been changed since the import.", "es": "Se modificó después de la importación.", "ru": "Её изменили после импорта.",
+	}
+	deletedSince = tasks.Text{
+		"en": "It has been deleted since the import.", "es": "Se eliminó después de la importación.", "ru": "Её удалили после импорта.",
+	}
 	cycle = tasks.Text{
 		"en": "The row would be under itself, directly or through other rows.",
 		"es": "La fila quedaría debajo de sí misma, directamente o a través de otras filas.",

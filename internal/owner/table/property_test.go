@@ -36,7 +36,7 @@ var valueColumns = slices.Sorted(maps.Keys(cellsOf))
 
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
-func newWorld(r *rig, rng *rand.Rand) *world {
+func newWorld(r *rig, rng *rand.Rand, undo bool) *world {
 	either := func() bool { return rng.IntN(2) == 0 }
 	w := &world{caseless: either(), uniqueTag: either(), creates: either(), deletes: either(), rows: map[string]map[string]string{}, kinds: []string{"Tools"}}
 	schema := `CREATE TABLE kinds (id serial PRIMARY KEY, tenant text, name text); INSERT INTO kinds (tenant, name) VALUES ('acme', 'Tools'), ('bolt', 'Toys');
@@ -54,7 +54,7 @@ func newWorld(r *rig, rng *rand.Rand) *world {
 		schema += `ALTER TABLE items ADD UNIQUE (tenant, tag)` + pick(rng, "", " DEFERRABLE INITIALLY DEFERRED")
 	}
 	r.reset(schema)
-	declared := tasks.Table{Scope: byTenant, Key: []string{"sku"}, Columns: append(columns("sku", "name", "price", "qty", "tag", "active"),
+	declared := tasks.Table{Undo: undo, Scope: byTenant, Key: []string{"sku"}, Columns: append(columns("sku", "name", "price", "qty", "tag", "active"),
 		tasks.TableColumn{Name: "kind", Column: "kind_id", LookUp: []string{"name"}, Create: w.creates})}
 	if deactivatesMissing(&declared); w.deletes {
 		declared.Missing = tasks.Missing{Delete: true}
@@ -195,22 +195,27 @@ func randomFile(rng *rand.Rand) (file []map[string]string, lines string) {
 	return file, lines
 }
 
-// TASKS_TEST_SEEDS sets how many tables are tried.
+// seeds is how many tables are tried.
+var seeds, _ = strconv.Atoi(cmp.Or(os.Getenv("TASKS_TEST_SEEDS"), "16"))
+
+func randomParams(rng *rand.Rand) tasks.TableParams {
+	return tasks.TableParams{
+		Mode:  pick(rng, tasks.ModeUpsert, tasks.ModeInsert, tasks.ModeSync, tasks.ModeUpdate, tasks.ModeUpsert),
+		Empty: pick(rng, "clear", "keep"), AllowMissing: pick[int64](rng, 0, 99, 99),
+	}
+}
+
 func TestImportsAgainstAModel(t *testing.T) {
 	t.Parallel()
-	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("TASKS_TEST_SEEDS"), "20"))
 	r := newRig(t)
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r.t = t
 			rng := rand.New(rand.NewPCG(seed, 14))
-			w := newWorld(r, rng)
+			w := newWorld(r, rng, seed%4 == 3)
 			for round := range 5 {
 				file, lines := randomFile(rng)
-				params := tasks.TableParams{
-					Mode:  pick(rng, tasks.ModeUpsert, tasks.ModeInsert, tasks.ModeSync, tasks.ModeUpdate, tasks.ModeUpsert),
-					Empty: pick(rng, "clear", "keep"), AllowMissing: pick[int64](rng, 0, 99, 99),
-				}
+				params := randomParams(rng)
 				counts, rejected, failed := w.apply(file, params)
 				got := r.run(ann, r.csv(params, lines))
 				var numbers []int64
@@ -222,6 +227,54 @@ func TestImportsAgainstAModel(t *testing.T) {
 				}
 				if w.check(r); t.Failed() {
 					t.Fatalf("in round %d of %+v, with %+v and\n%s", round, *w, params, lines)
+				}
+			}
+		})
+	}
+}
+
+func TestUndoRestoresRandomTables(t *testing.T) {
+	t.Parallel()
+	const everything = `SELECT items::text FROM items UNION ALL SELECT kinds::text FROM kinds ORDER BY 1`
+	r := newRig(t)
+	for seed := range uint64(seeds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			r.t = t
+			rng := rand.New(rand.NewPCG(seed, 15))
+			newWorld(r, rng, true)
+			var imports []result
+			var states []string
+			for round := range 3 {
+				_, lines := randomFile(rng)
+				params, before := randomParams(rng), r.query(everything)
+				if round == 0 {
+					params.Mode = tasks.ModeUpsert
+				}
+				dry := r.dryRun(ann, r.csv(params, lines))
+				imported := r.run(ann, r.csv(params, lines))
+				if r.expectChanges(imported, r.changesOf(dry)...); imported.Changes != nil {
+					imports, states = append(imports, imported), append(states, before)
+				}
+			}
+			// Half of the tables get later work: an edit, an insert and a reference.
+			const laterWork = `SELECT sku FROM items WHERE remark = 'later' UNION ALL SELECT id::text FROM used ORDER BY 1`
+			later := ""
+			if seed%2 == 1 {
+				r.exec(`CREATE TABLE marked AS SELECT sku FROM items WHERE tenant = 'acme' ORDER BY md5(sku) LIMIT 3;
+					ALTER TABLE items ADD remark text; UPDATE items SET remark = 'later' WHERE tenant = 'acme' AND sku IN (TABLE marked);
+					INSERT INTO items (tenant, sku, name, price, remark) VALUES ('acme', 'new', 'Later', 99, 'later');
+					CREATE TABLE used (id int REFERENCES kinds ON DELETE CASCADE); INSERT INTO used SELECT id FROM kinds`)
+				later = r.query(laterWork)
+			}
+			for i, imported := range slices.Backward(imports) {
+				undone := r.run(ann, r.declared.Undoing(imported.ID))
+				if undone.Status != tasks.StatusCompleted || later == "" && undone.Counts["kept"] > 0 {
+					t.Fatalf("the undo ended with %s: %v", undone, r.changesOf(undone))
+				}
+				if later == "" {
+					r.expect(everything, states[i])
+				} else {
+					r.expect(laterWork, later)
 				}
 			}
 		})

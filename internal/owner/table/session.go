@@ -23,6 +23,11 @@ type session struct {
 	// registered is the table as the worker found it at its start, and table as it is now.
 	registered, table *model.Table
 	task              tasks.Task
+	// owner is the actor whose scope applies.
+	owner tasks.Actor
+	// recording says that changes are recorded, and recorded has those not yet handed to the transaction.
+	recording bool
+	recorded  []byte
 	// conn is that of the current transaction.
 	conn *pgx.Conn
 	// checked says that the actor's values fit the table.
@@ -38,7 +43,7 @@ type session struct {
 const maxAnalyses = 2
 
 func newSession(table *model.Table, task tasks.Task) *session {
-	return &session{registered: table, table: table, task: task, names: map[*model.Reference]*nameIndex{}}
+	return &session{registered: table, table: table, task: task, owner: task.Actor, names: map[*model.Reference]*nameIndex{}}
 }
 
 // requireScope refuses an actor who lacks a value of the scope, rather than give them the rows that have none.
@@ -54,7 +59,12 @@ func requireScope(table *model.Table, actor tasks.Actor) error {
 // enter starts each use of a transaction. It reads the catalog again if the table
 // was altered, or if the tenant's search path leads to another of that name.
 func (s *session) enter(ctx context.Context, tx *tasks.Tx) error {
-	s.conn = seam.UnwrapTx(tx).Conn()
+	s.conn, s.recorded = seam.UnwrapTx(tx).Conn(), s.recorded[:0]
+	if s.recording {
+		if err := exec(ctx, s.conn, losslessText); err != nil {
+			return err
+		}
+	}
 	for {
 		name := s.table.Stored.SQL()
 		if isOnSearchPath(s.table) {
@@ -171,7 +181,11 @@ func (s *session) valueOf(a model.Assignment) string {
 	case a.Variable == model.Task:
 		return s.task.ID
 	}
-	value, _ := model.ActorValue(s.task.Actor, a.Variable)
+	actor := s.task.Actor
+	if a.InScope {
+		actor = s.owner
+	}
+	value, _ := model.ActorValue(actor, a.Variable)
 	return cmp.Or(value, absent)
 }
 

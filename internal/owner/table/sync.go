@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
 	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
@@ -178,6 +179,7 @@ func (im *importer) applyMissing(ctx context.Context, run *tasks.Run[tasks.Table
 		if err := im.applyMissingPage(ctx, run, tx, at); err != nil {
 			return nil, err
 		}
+		im.flushRecorded(tx)
 		if at.Page++; at.Page == at.Next {
 			return nil, im.deleteRecords(ctx, recordMissing)
 		} else if at.Page == at.End {
@@ -202,11 +204,13 @@ func (im *importer) applyMissingPage(ctx context.Context, run *tasks.Run[tasks.T
 		if im.table.Declared.Missing.Delete {
 			apply = im.deleteUnreferred
 		}
-		count, left, err := apply(ctx, identities)
-		if err == nil {
-			applied, kept = applied+count, append(kept, left...)
-		}
-		return err
+		return im.keepRecorded(func() error {
+			count, left, err := apply(ctx, identities)
+			if err == nil {
+				applied, kept = applied+count, append(kept, left...)
+			}
+			return err
+		})
 	}, func(identity []string, err error) { kept = append(kept, keptRow{identity, im.reasonToKeep(err)}) })
 	if err != nil {
 		return err
@@ -232,9 +236,12 @@ func (im *importer) applyMissingPage(ctx context.Context, run *tasks.Run[tasks.T
 func (im *importer) setMissing(ctx context.Context, identities [][]string) (applied int, kept []keptRow, err error) {
 	f := im.identitySource(identities)
 	set := im.set(f.statement, slices.Concat(im.table.OnMissing, im.table.OnUpdate))
-	sql := "UPDATE " + im.table.Stored.SQL() + " t SET " + commas(set) + " FROM " + f.from() +
-		" WHERE " + and(f.matches(im.table.Identity()), "NOT "+im.isGone(f.statement)) + " RETURNING " + ordinal
-	left, err := im.passedOver(ctx, f, sql, identities)
+	where := and(f.matches(im.table.Identity()), "NOT "+im.isGone(f.statement))
+	recorder := im.newRecorder(f.statement, im.updatedColumns(mapped(im.table.OnMissing, func(a model.Assignment) *catalog.Column { return a.Column })))
+	recorder.show(im.table.OnMissing)
+	old, returning := recorder.old(where)
+	sql := "UPDATE " + im.table.Stored.SQL() + " t SET " + commas(set) + " FROM " + f.from() + old + " WHERE " + where + " RETURNING " + ordinal + returning
+	left, err := im.passedOver(ctx, f, sql, identities, func(values [][]byte) { recorder.addUpdate(0, tasks.ActionMissing, values) })
 	if err != nil {
 		return 0, nil, err
 	}
@@ -242,20 +249,29 @@ func (im *importer) setMissing(ctx context.Context, identities [][]string) (appl
 	return len(identities) - len(left), kept, err
 }
 
-// reportKept names each missing row that stays, by its key.
+// reportKept lists each missing row that stays among the changes, and names the first few in the log.
 func (im *importer) reportKept(ctx context.Context, run *tasks.Run[tasks.TableParams], tx *tasks.Tx, kept []keptRow) error {
-	const named = 20
+	const logged = 20
 	tx.Count(countKept, int64(len(kept)))
-	kept = kept[:min(len(kept), named)]
 	f := im.identitySource(mapped(kept, func(k keptRow) []string { return k.identity }))
-	key := mapped(im.table.Key, func(c *model.Column) string {
-		if c.Sensitive {
-			return "'…'"
+	shown := mapped(im.table.Key, func(c *model.Column) string { return im.shown(f.statement, c) })
+	_, err := f.run(ctx, im.conn, "SELECT "+ordinal+", t.* FROM "+f.joined(im.table.Identity(), shown...), func(values [][]byte) {
+		i := number(values[0])
+		var key []changes.Field
+		var texts []string
+		for place, c := range im.table.Key {
+			text := string(values[1+place])
+			if c.Sensitive {
+				text = "…"
+			}
+			key, texts = append(key, changes.Field{Name: c.Name, Before: text, After: text, Key: true}), append(texts, text)
 		}
-		return im.shown(f.statement, c)
-	})
-	_, err := f.run(ctx, im.conn, "SELECT "+ordinal+", t.key FROM "+f.joined(im.table.Identity(), "concat_ws(', ', "+commas(key)+") AS key"), func(values [][]byte) {
-		run.Log(slog.LevelWarn, missingKept.With(excerpt(string(values[1])), kept[number(values[0])].reason.Message))
+		if im.recording {
+			im.recordKept(0, key, kept[i].reason)
+		}
+		if i < logged {
+			run.Log(slog.LevelWarn, missingKept.With(excerpt(commas(texts)), kept[i].reason.Message))
+		}
 	})
 	return err
 }

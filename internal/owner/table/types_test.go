@@ -19,6 +19,18 @@ const everyType = `
 		single real, double float8, yes boolean, day date, clock time, wall timestamp, instant timestamptz, span interval, code uuid, mood mood,
 		share percent, feeling feeling, doc json, bin jsonb, tags varchar(3)[], amounts numeric(4,1)[], address inet, bytes bytea, pair pair, spot point, state int);`
 
+const everyValue = `
+	INSERT INTO items VALUES
+		(1, E'two\nlines, "quoted"\t\\N', 'ab', '=1+1', 'Ann@X.org', -32768, 9223372036854775807, 12345678901234567890.123456789, 1234.50,
+			0.1, 0.30000000000000004, true, '2024-02-03', '08:30:00.25', '2024-03-10 02:30:00.123456', '2024-11-03 06:30:00+00', '1 mon 2 days 03:04:05',
+			'123e4567-e89b-12d3-a456-426614174000', 'so-so', 99.5, 'glad', '{"a":  1, "a": 2}', '{"b": [1.50, null]}', '{a,"b c",NULL}', '{1.5,2}',
+			'10.0.0.1', '\x00ff', '(1,"x y")', '(1.5,2)', 1),
+		(2, '', '', '', '', 0, 0, 'NaN', 0.01, 'Infinity', 1e-20, false, 'infinity', '00:00', '-infinity', '1890-01-01 00:00+00', '24 hours',
+			NULL, NULL, NULL, NULL, 'null', '""', '{}', '{}', NULL, '', NULL, NULL, 0),
+		(4, '007', '1,5', '-', 'Ñ', 1, 1234, 1.234, 1, 1e10, 1234.567, NULL, '1850-12-01', NULL, '2024-01-02', '2024-11-03 05:30:00+00', '-1 day',
+			NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+	INSERT INTO items (id) VALUES (3);`
+
 var everyColumn = strings.Fields(`id word fixed short mail small big exact price single double yes day clock wall instant span code mood share feeling
 	doc bin tags amounts address bytes pair spot state`)
 
@@ -31,18 +43,7 @@ func everyTypeTable() tasks.Table {
 func TestAnExportImportsUnchanged(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.exec(everyType + `
-		INSERT INTO items VALUES
-			(1, E'two\nlines, "quoted"\t\\N', 'ab', '=1+1', 'Ann@X.org', -32768, 9223372036854775807, 12345678901234567890.123456789, 1234.50,
-				0.1, 0.30000000000000004, true, '2024-02-03', '08:30:00.25', '2024-03-10 02:30:00.123456', '2024-11-03 06:30:00+00', '1 mon 2 days 03:04:05',
-				'123e4567-e89b-12d3-a456-426614174000', 'so-so', 99.5, 'glad', '{"a":  1, "a": 2}', '{"b": [1.50, null]}', '{a,"b c",NULL}', '{1.5,2}',
-				'10.0.0.1', '\x00ff', '(1,"x y")', '(1.5,2)', 1),
-			(2, '', '', '', '', 0, 0, 'NaN', 0.01, 'Infinity', 1e-20, false, 'infinity', '00:00', '-infinity', '1890-01-01 00:00+00', '24 hours',
-				NULL, NULL, NULL, NULL, 'null', '""', '{}', '{}', NULL, '', NULL, NULL, 0),
-			(4, '007', '1,5', '-', 'Ñ', 1, 1234, 1.234, 1, 1e10, 1234.567, NULL, '1850-12-01', NULL, '2024-01-02', '2024-11-03 05:30:00+00', '-1 day',
-				NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-		INSERT INTO items (id) VALUES (3);
-		CREATE TABLE original AS TABLE items`)
+	r.exec(everyType + everyValue + `CREATE TABLE original AS TABLE items`)
 	// Neither the server's settings nor the user's may show.
 	r.exec(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET timezone = ''Asia/Kolkata''; ALTER DATABASE %1$I SET extra_float_digits = 0', current_database()); END $$`)
 	r.declare(everyTypeTable())

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 // update writes the rows that differ from the table's, and returns the others.
@@ -54,10 +56,17 @@ func (w *writer) updateAtOnce(ctx context.Context, rows []*row) (order []int, er
 		return nil, nil
 	}
 	set := mapped(f.updatable, func(c *model.Column) string { return quote(c.Stored.Name) + " = " + f.afterUpdate(c) })
-	sql := "UPDATE " + w.table.Stored.SQL() + " t SET " + commas(append(set, w.set(f.statement, w.table.OnUpdate)...)) + " FROM " + f.from() +
-		" WHERE " + and(f.matches(w.table.Index), f.changes(f.updatable), "NOT "+f.isStale()) + " RETURNING " + ordinal
+	where := and(f.matches(w.table.Index), f.changes(f.updatable), "NOT "+f.isStale())
+	recorder := w.newRecorder(f.statement, w.updatedColumns(mapped(f.updatable, func(c *model.Column) *catalog.Column { return c.Stored })))
+	old, returning := recorder.old(where)
+	sql := "UPDATE " + w.table.Stored.SQL() + " t SET " + commas(append(set, w.set(f.statement, w.table.OnUpdate)...)) + " FROM " + f.from() + old +
+		" WHERE " + where + " RETURNING " + ordinal + returning
 	order = make([]int, 0, len(rows))
-	_, err = f.run(ctx, w.conn, sql, func(values [][]byte) { order = append(order, number(values[0])) })
+	_, err = f.run(ctx, w.conn, sql, func(values [][]byte) {
+		i := number(values[0])
+		order = append(order, i)
+		recorder.addUpdate(rows[i].number, tasks.ActionUpdate, values[1:])
+	})
 	return order, err
 }
 

@@ -61,12 +61,12 @@ func (w *writer) write(ctx context.Context, rows []*row) (counts tally, err erro
 	if alone {
 		w.expected = unchanged
 	}
-	if err = w.resolve(ctx, rows); err == nil {
-		counts, err = w.place(ctx, filtered(rows, isSound), alone)
-	}
-	if err == nil {
-		err = undoCreatedNames(rows)
-	}
+	err = w.keepRecorded(func() (err error) {
+		if err = w.resolve(ctx, rows); err == nil {
+			counts, err = w.place(ctx, filtered(rows, isSound), alone)
+		}
+		return firstError(err, undoCreatedNames(rows))
+	})
 	if err == nil || !isRowFault(err) {
 		return counts, err
 	}

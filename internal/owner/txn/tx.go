@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/internal/owner/errs"
 	"github.com/taskcenter-go/taskcenter/internal/owner/lifecycle"
 	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
@@ -50,7 +51,9 @@ type Effects struct {
 	// RejectedLate are the rows that an After step rejected.
 	RejectedLate []tasks.RowError
 	// Children counts the children that were launched.
-	Children  int
+	Children int
+	// Changes is a block of encoded entries.
+	Changes   []byte
 	callbacks []func(context.Context)
 	launched  bool
 }
@@ -185,6 +188,19 @@ func (tx *Tx) RejectRow(row int64, reason error) {
 	tx.RejectedLate = append(tx.RejectedLate,
 		tasks.RowError{Row: row, Column: rejection.Column, Code: rejection.Code, Message: lifecycle.Truncate(rejection.Message)})
 }
+
+func (tx *Tx) RecordChange(entry *changes.Entry) {
+	if def := tx.pool.definitions[tx.task.Definition]; def != nil {
+		for _, column := range def.Entry.Columns {
+			for i := range entry.Fields {
+				entry.Fields[i].Sensitive = entry.Fields[i].Sensitive || column.Sensitive && column.Name == entry.Fields[i].Name
+			}
+		}
+	}
+	tx.Changes = changes.Append(tx.Changes, entry)
+}
+
+func (tx *Tx) RecordChanges(block []byte) { tx.Changes = append(tx.Changes, block...) }
 
 // ResetUsed clears Used, unless the handler has a *sql.Tx: it may keep that from
 // one row to the next, and we do not see its statements.

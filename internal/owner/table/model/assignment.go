@@ -29,6 +29,8 @@ type Assignment struct {
 	// Variable is a name without its "$". Where it is empty, the value is Constant, or NULL.
 	Variable string
 	Constant *string
+	// InScope marks an entry of a scope.
+	InScope bool
 }
 
 // AssignmentTo returns the assignment to a column, or nil.
@@ -71,7 +73,7 @@ func (r *resolver) resolveScope() error {
 		if isComputed(column) {
 			return r.problem("scope", "the database computes %s, so an import cannot keep its rows within it. Name another column.", name)
 		}
-		r.Scope = append(r.Scope, Assignment{Column: column, Variable: variable})
+		r.Scope = append(r.Scope, Assignment{Column: column, Variable: variable, InScope: true})
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func Resolve(ctx context.Context, db catalog.Querier, declared tasks.Table) (*Ta
 		return nil, err
 	}
 	for _, step := range []func() error{
-		r.resolveScope, r.resolveColumns, r.resolveKey, r.resolveModes, r.resolveAssignments, r.resolveVersion, r.resolveFilters,
+		r.resolveScope, r.resolveColumns, r.resolveKey, r.resolveModes, r.resolveAssignments, r.resolveVersion, r.resolveFilters, r.checkUndo,
 		func() error { return r.resolveReferences(ctx) },
 	} {
 		if err := step(); err != nil {
@@ -131,6 +131,13 @@ func (r *resolver) resolveModes() error {
 	return nil
 }
 
+func (r *resolver) checkUndo() error {
+	if r.Declared.Undo && (r.Identity() == nil || r.Identity().Predicate != "" || r.Stored.Rules) {
+		return r.problem("undo", "an undo must find each row again, which takes a table with no rules, and a primary key or a key whose index is not partial.")
+	}
+	return nil
+}
+
 func (r *resolver) resolveFilters() error {
 	for _, name := range r.Declared.Filters {
 		column := r.Column(name)
@@ -171,7 +178,7 @@ func (t *Table) Parents() []*Column {
 
 // Identity is the index by which a row is found again later: the primary key, or else the key's.
 func (t *Table) Identity() *catalog.Index {
-	if t.Stored.PrimaryKey() != nil {
+	if len(t.Unscoped(t.Stored.PrimaryKey())) > 0 {
 		return &t.Stored.Unique[0]
 	}
 	return t.Index

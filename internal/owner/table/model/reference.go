@@ -75,7 +75,7 @@ func (r *resolver) follow(ctx context.Context, key catalog.ForeignKey) (ref *Ref
 			name = key.RefColumns[i]
 		}
 		if column := ref.Table.Column(name); column != nil && column != ref.Target {
-			ref.Scope = append(ref.Scope, Assignment{Column: column, Variable: a.Variable})
+			ref.Scope = append(ref.Scope, Assignment{Column: column, Variable: a.Variable, InScope: true})
 		}
 	}
 	return ref, nil
