@@ -2,6 +2,7 @@ package browsertest
 
 import (
 	"archive/zip"
+	"html"
 	"io/fs"
 	"strings"
 	"testing"
@@ -106,7 +107,7 @@ func TestATemplateListsTheTenantsOwnNames(t *testing.T) {
 	s.check(err)
 	sheet, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml")
 	s.check(err)
-	if !strings.Contains(string(sheet), "<formula1>&quot;Garden,Tools&quot;</formula1>") {
+	if !strings.Contains(html.UnescapeString(string(sheet)), `<formula1>"Garden,Tools"</formula1>`) {
 		t.Errorf("the template's sheet is %s", sheet)
 	}
 }
