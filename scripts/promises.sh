@@ -28,5 +28,5 @@ for package in "${packages[@]}"; do
     status=1
   fi
 done
-oasdiff breaking --fail-on ERR $baseline/openapi.yaml api/openapi.yaml || status=1
+oasdiff breaking --fail-on ERR --err-ignore internal/test/promises/accepted-changes.txt $baseline/openapi.yaml api/openapi.yaml || status=1
 exit $status
