@@ -53,8 +53,9 @@ linters:
       rules:
         public-types:
           list-mode: lax
-          files: ["${base-path}/{tasks,db,internal/seam}/**", "!$test"]
+          files: ["${base-path}/{tasks,db,internal/seam,internal/changes}/**", "!$test"]
           allow:
+            - github.com/taskcenter-go/taskcenter/internal/changes
             - github.com/taskcenter-go/taskcenter/internal/seam
           deny:
             - { pkg: github.com/taskcenter-go/taskcenter/, desc: these are below everything else }

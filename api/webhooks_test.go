@@ -67,9 +67,9 @@ func (c *center) webhook(request object) string {
 	return "control/webhooks/" + c.as(operator).post("control/webhooks", request).is(http.StatusCreated).text("id") + "/deliveries"
 }
 
-func (c *center) exec(sql string, args ...any) {
+func (c *center) exec(sql string) {
 	c.t.Helper()
-	_, err := c.pool.Exec(c.t.Context(), sql, args...)
+	_, err := c.pool.Exec(c.t.Context(), sql)
 	must(c.t, err)
 }
 

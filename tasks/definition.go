@@ -69,7 +69,7 @@ func init() {
 // unerased is a definition that the library itself has made.
 type unerased struct{ definition *seam.Definition }
 
-func (u unerased) erase() (*seam.Definition, error) { return u.definition, nil }
+func (u unerased) erase() (*seam.Definition, error) { return u.definition, nil } //nolint:unparam // It implements Definition.
 
 // common holds the fields that the three kinds share.
 type common[P any] struct {

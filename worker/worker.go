@@ -189,7 +189,7 @@ func (w *Worker) beat(ctx context.Context) error {
 	measuring, cancel := context.WithTimeout(ctx, bus.HeartbeatEvery)
 	defer cancel()
 	health, err := store.Health(measuring, e.Control, e.Service.Name, e.Config.StalledAfter)
-	declared, offerErr := w.schedules.Offer(ctx, w.bus)
+	declared, offerErr := w.schedules.Offer(ctx, w.bus.OfferSchedules)
 	return errors.Join(err, offerErr, w.bus.Beat(ctx, wire.Heartbeat{
 		Service: e.Service.Name, WorkerID: w.id, StartedAt: w.started,
 		Concurrency: e.Config.Concurrency, Running: e.Running(), Definitions: e.Definitions.Catalog(), Health: health,

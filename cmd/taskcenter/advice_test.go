@@ -49,18 +49,19 @@ func (c clerk) wantValue(expression, want string) {
 
 // hundredLines has a bad amount in its 30th and 60th.
 func hundredLines() string {
-	file := "code,name,total\n"
+	var file strings.Builder
+	file.WriteString("code,name,total\n")
 	for i := 1; i <= 100; i++ {
 		amount := "1"
 		if i == 30 || i == 60 {
 			amount = "much"
 		}
-		file += fmt.Sprintf("L%d,Line,%s\n", i, amount)
+		fmt.Fprintf(&file, "L%d,Line,%s\n", i, amount)
 	}
-	return file
+	return file.String()
 }
 
-func testAdviceAfterAFailure(t *testing.T, c clerk) {
+func testAdviceAfterAFailure(_ *testing.T, c clerk) {
 	file := c.write("Ana's lines.csv", hundredLines())
 	failed := c.run(exitFailed, "import", "lines.import", file, "--map", "amount=total", "--max-errors", "0").
 		says("30 of 100 rows, 1 rejected, 70 never read", "than --max-errors allows", `Trace id +\w{32}`).lacks("taskcenter correct", "`")
@@ -78,7 +79,7 @@ func testAdviceAfterAFailure(t *testing.T, c clerk) {
 	c.wantValue("count(*), sum(amount)::int", "(100,100)")
 }
 
-func testAdviceAfterADryRun(t *testing.T, c clerk) {
+func testAdviceAfterADryRun(_ *testing.T, c clerk) {
 	file := c.write("lines.csv", hundredLines())
 	failed := c.run(exitFailed, "import", "lines.import", file, "--map", "amount=total", "--max-errors", "0", "--dry-run").lacks("import-for-real")
 	dry := c.run(exitRowsRejected, failed.advised("no limit")...).says("would give Created: 98").lacks("taskcenter repair")
@@ -101,7 +102,7 @@ func testAdviceAfterADryRun(t *testing.T, c clerk) {
 	c.run(0, "list").says("dry run; 100 of 100 rows")
 }
 
-func testRemembered(t *testing.T, c clerk) {
+func testRemembered(_ *testing.T, c clerk) {
 	remembered := func(code int, content string, flags ...string) output {
 		return c.run(code, append([]string{"import", "lines.import", c.write("f.csv", content), "--remembered"}, flags...)...)
 	}

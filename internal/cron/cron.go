@@ -18,7 +18,7 @@ var (
 )
 
 // As in crontab, a day matches if either the day of the month or the weekday does.
-var parser = expressions.NewParser(expressions.Minute | expressions.Hour | expressions.Dom | expressions.Month | expressions.Dow |
+var parser = expressions.MustNewParser(expressions.Minute | expressions.Hour | expressions.Dom | expressions.Month | expressions.Dow |
 	expressions.Descriptor | expressions.Extended | expressions.DowOrDom)
 
 // Rule is an expression in a time zone.

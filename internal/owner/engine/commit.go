@@ -58,7 +58,7 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 	})
 	if err == nil && packed != nil {
 		// After the fence, which makes the checkpoint's number this transaction's alone.
-		err = errs.MarkOutage(store.AddChanges(ctx, tx.OwnConn(), a.task.ID, int64(saved.CheckpointNo), packed))
+		err = errs.MarkOutage(store.AddChanges(ctx, tx.OwnConn(), a.task.ID, saved.CheckpointNo, packed))
 	}
 	if err == nil {
 		err = a.intercept(false)

@@ -15,14 +15,15 @@ import (
 
 // hundred is the numbers 1 to 100, with each of the given ones mistyped.
 func hundred(mistyped ...int) tasks.File {
-	content := "n\n"
+	var content strings.Builder
+	content.WriteString("n\n")
 	for n := 1; n <= 100; n++ {
 		if slices.Contains(mistyped, n) {
-			content += "x"
+			content.WriteString("x")
 		}
-		content += fmt.Sprintln(n)
+		fmt.Fprintln(&content, n)
 	}
-	return text(content)
+	return text(content.String())
 }
 
 // corrected is a task's rejected-rows file, with the mistyped numbers put right.

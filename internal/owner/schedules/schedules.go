@@ -15,7 +15,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/taskcenter-go/taskcenter/internal/bus"
 	"github.com/taskcenter-go/taskcenter/internal/cron"
 	"github.com/taskcenter-go/taskcenter/internal/owner/registry"
 	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
@@ -151,13 +150,13 @@ func (d *Declared) encode() error {
 	return nil
 }
 
-// Offer makes the schedules readable by the center, and returns the digest for a heartbeat.
-func (d *Declared) Offer(ctx context.Context, b *bus.Bus) (string, error) {
+// Offer publishes the schedules for the center to read, and returns the digest for a heartbeat.
+func (d *Declared) Offer(ctx context.Context, publish func(ctx context.Context, digest string, payload []byte) error) (string, error) {
 	if len(d.sources) == 0 {
 		return wire.NoSchedules, nil
 	}
 	d.mutex.Lock()
 	digest, payload := d.digest, d.payload
 	d.mutex.Unlock()
-	return digest, b.OfferSchedules(ctx, digest, payload)
+	return digest, publish(ctx, digest, payload)
 }

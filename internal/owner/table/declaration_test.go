@@ -60,7 +60,7 @@ func TestLabelsAreInEveryLanguage(t *testing.T) {
 	r.exec(shop)
 	r.declare(items(deletesMissing))
 	labels := r.engine.Definitions["items.import"].Entry.Labels
-	for _, key := range strings.Fields("mode.upsert.help mode.insert.help mode.update.help mode.sync.help inserted updated unchanged missing") {
+	for key := range strings.FieldsSeq("mode.upsert.help mode.insert.help mode.update.help mode.sync.help inserted updated unchanged missing") {
 		if label := labels[key]; label["en"] == "" || label["es"] == "" || label["ru"] == "" {
 			t.Errorf("%s is labelled %v", key, label)
 		}

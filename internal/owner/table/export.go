@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
@@ -101,19 +102,19 @@ func (x *exporter) readFilters(ctx context.Context) error {
 
 // selected is the FROM and WHERE of the rows to export.
 func (x *exporter) selected(st *statement) string {
-	sql := x.liveRows(st)
+	terms := []string{x.liveRows(st)}
 	for _, c := range x.table.Filters {
 		if values, given := x.filters[c]; given {
-			sql += " AND " + or(mapped(values, func(value string) string {
+			terms = append(terms, or(mapped(values, func(value string) string {
 				t := &c.Stored.Type
 				if t.IsText() || t.Enum == nil && model.HasExactEquality(t) {
 					return field("t", c.Stored) + " = " + st.value(value, t.Plain)
 				}
 				return holds(c.Stored, st.value(value, t.Plain))
-			})...)
+			})...))
 		}
 	}
-	return sql
+	return strings.Join(terms, " AND ")
 }
 
 func (x *exporter) total(ctx context.Context, tx any) (total int64, err error) {

@@ -98,8 +98,8 @@ func editDistance(a, b string) int {
 		a, b = a[1:], b[1:]
 	}
 	a, b = a[:min(len(a), longest)], b[:min(len(b), longest)]
-	var above [longest + 1]int
-	for j := range len(b) + 1 {
+	above := make([]int, len(b)+1)
+	for j := range above {
 		above[j] = j
 	}
 	for i := range len(a) {

@@ -100,10 +100,10 @@ func TestAnyRealTable(t *testing.T) {
 	})
 }
 
-// numbered makes the lines of the rows from..to.
-func numbered(from, to int, format string) string {
+// numbered makes the lines of that many rows, from 1.
+func numbered(rows int, format string) string {
 	var lines strings.Builder
-	for i := from; i <= to; i++ {
+	for i := 1; i <= rows; i++ {
 		fmt.Fprintf(&lines, " / "+format, i)
 	}
 	return lines.String()
@@ -127,7 +127,7 @@ func TestARowThatSomeoneElseInserts(t *testing.T) {
 		r.check(err)
 		_, err = other.Exec(t.Context(), `INSERT INTO items (tenant, sku, name) VALUES ('acme', $1, 'Theirs')`, fmt.Sprint("k", c.key))
 		r.check(err)
-		task, ended := r.launch(ann, r.csv(c.params, "sku,name"+numbered(1, c.rows, "k%d,Mine"))), make(chan result)
+		task, ended := r.launch(ann, r.csv(c.params, "sku,name"+numbered(c.rows, "k%d,Mine"))), make(chan result)
 		go func() { ended <- r.finish(task) }()
 		testenv.Eventually(t, "the import to wait for the row", func() bool {
 			return r.query(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`) == "1"
@@ -143,7 +143,7 @@ func TestUnchangedRowsUseNoSequence(t *testing.T) {
 	r := newRig(t)
 	r.exec(shop + `INSERT INTO items (tenant, sku, name) SELECT 'acme', 'k' || n, 'Same' FROM generate_series(301, 900) n`)
 	r.declare(items())
-	r.imports(upsert, "sku,name"+numbered(1, 900, "k%d,Same"), "inserted=300 unchanged=600")
+	r.imports(upsert, "sku,name"+numbered(900, "k%d,Same"), "inserted=300 unchanged=600")
 	r.expect(`SELECT last_value FROM items_id_seq`, "903")
 }
 
@@ -161,7 +161,7 @@ func TestNoStatistics(t *testing.T) {
 		r.exec(shop + `ALTER TABLE items SET (autovacuum_enabled = off); CREATE INDEX ON items (tenant);` + history +
 			fmt.Sprintf(`INSERT INTO items (tenant, sku, name) SELECT 'acme', 'k' || n, 'Old' FROM generate_series(1, %d) n`, rows))
 		r.declare(items())
-		r.imports(upsert, "sku,name"+numbered(1, rows, "k%d,New"), fmt.Sprint("updated=", rows))
+		r.imports(upsert, "sku,name"+numbered(rows, "k%d,New"), fmt.Sprint("updated=", rows))
 		r.exports(ann, nil)
 		r.stop()
 		var read, updated int

@@ -154,11 +154,11 @@ func (w *world) check(r *rig) {
 	r.t.Helper()
 	var lines []string
 	for _, row := range w.rows {
-		line := row["sku"]
+		cells := []string{row["sku"]}
 		for _, column := range valueColumns {
-			line += "," + cmp.Or(row[column], "∅")
+			cells = append(cells, cmp.Or(row[column], "∅"))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(cells, ","))
 	}
 	slices.Sort(lines)
 	r.expect(`SELECT sku, active::text, k.name, i.name, price, qty, tag FROM items i LEFT JOIN kinds k ON k.id = kind_id WHERE i.tenant = 'acme' ORDER BY sku COLLATE "C"`, strings.Join(lines, ";"))

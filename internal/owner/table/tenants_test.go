@@ -42,8 +42,8 @@ func TestTenantsStayApart(t *testing.T) {
 		}
 		r.imports(update, "sku,kind_id / a,7", "| 2:missing_reference:kind_id")
 		// Also after batches that need no comparison.
-		r.imports(upsert, "sku,kind_id"+numbered(1, 150, "k%d,1")+" / z,7", "inserted=150 | 152:missing_reference:kind_id")
-		r.imports(upsert, "sku,kind_id"+numbered(1, 150, "k%d,2")+" / a,7", "updated=150 | 152:missing_reference:kind_id")
+		r.imports(upsert, "sku,kind_id"+numbered(150, "k%d,1")+" / z,7", "inserted=150 | 152:missing_reference:kind_id")
+		r.imports(upsert, "sku,kind_id"+numbered(150, "k%d,2")+" / a,7", "updated=150 | 152:missing_reference:kind_id")
 	}}, scenario{
 		name: "a plain id that row-level security hides", declared: rawID, beginTx: `SET LOCAL ROLE lodger; SET LOCAL app.tenant = 'TENANT'`,
 		schema: role("lodger") + catalogue + `ALTER TABLE kinds RENAME tenant TO org; ALTER TABLE kinds ENABLE ROW LEVEL SECURITY;

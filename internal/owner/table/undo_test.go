@@ -34,23 +34,23 @@ func (r *rig) changesOf(task result) (listed []string) {
 	r.check(err)
 	defer func() { _ = file.Close() }()
 	r.check(changes.ReadFile(file, func(e *changes.Entry) error {
-		line := fmt.Sprint(e.Row, " ", e.Action)
+		words := []string{fmt.Sprint(e.Row, " ", e.Action)}
 		for _, f := range e.Fields {
 			switch {
 			case f.Key && f.After == changes.Null:
-				line += " " + f.Before
+				words = append(words, f.Before)
 			case f.Key:
-				line += " " + f.After
+				words = append(words, f.After)
 			case f.Changed() && f.Sensitive:
-				line += " " + f.Name + ":masked"
+				words = append(words, f.Name+":masked")
 			case f.Changed():
-				line += " " + f.Name + ":" + f.Before + ">" + f.After
+				words = append(words, f.Name+":"+f.Before+">"+f.After)
 			}
 		}
 		if _, reason, ok := strings.Cut(e.Note, `"en":"`); ok {
-			line += " " + reason[:strings.IndexByte(reason, '"')]
+			words = append(words, reason[:strings.IndexByte(reason, '"')])
 		}
-		listed = append(listed, strings.ReplaceAll(line, changes.Null, "∅"))
+		listed = append(listed, strings.ReplaceAll(strings.Join(words, " "), changes.Null, "∅"))
 		return nil
 	}))
 	slices.Sort(listed)

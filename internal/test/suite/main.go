@@ -129,7 +129,7 @@ func build(ctx context.Context, packages []*testPackage) error {
 }
 
 func goCommand(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd := exec.CommandContext(ctx, "go", args...) //nolint:gosec // The developer names the packages.
 	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
@@ -140,7 +140,7 @@ func goCommand(ctx context.Context, args ...string) (string, error) {
 
 // test runs the package's tests, and prints their output only if they fail.
 func (p *testPackage) test(ctx context.Context, postgresURL string) error {
-	cmd := exec.CommandContext(ctx, p.binary, "-test.paniconexit0", "-test.timeout=20m", fmt.Sprint("-test.parallel=", 2*runtime.NumCPU()))
+	cmd := exec.CommandContext(ctx, p.binary, "-test.paniconexit0", "-test.timeout=20m", fmt.Sprint("-test.parallel=", 2*runtime.NumCPU())) //nolint:gosec // We have just built it.
 	cmd.Dir, cmd.WaitDelay = p.dir, 10*time.Second
 	// The race detector would otherwise sleep for a second at exit.
 	cmd.Env = append(cmd.Environ(), "TASKS_TEST_POSTGRES_URL="+postgresURL, "GORACE=atexit_sleep_ms=0")
