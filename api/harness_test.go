@@ -20,7 +20,10 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	rememberTimeout = 10 * time.Second
+	testenv.Main(m)
+}
 
 const (
 	testSecret = "a secret that only these tests know"

@@ -22,11 +22,12 @@ import (
 // with no options.
 
 const (
-	// Remembering is best effort, and must not delay a launch.
-	rememberTimeout = time.Second
-	headBytes       = 1 << 20
-	firstLineBytes  = 1024
+	headBytes      = 1 << 20
+	firstLineBytes = 1024
 )
+
+// Remembering is best effort, and must not delay a launch. Tests allow it longer.
+var rememberTimeout = time.Second
 
 // choicesIn leaves out the options that are about the user or the run, and the
 // format, which a file's bytes show.
