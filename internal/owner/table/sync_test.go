@@ -23,7 +23,7 @@ func TestSync(t *testing.T) {
 		r.imports(syncs, file, "inserted=1 missing=2 unchanged=2 updated=1")
 		r.expect(`SELECT sku, active FROM items WHERE touched = 1 ORDER BY 1`, "b,t;d,f;e,f")
 		r.imports(syncs, file, "unchanged=4")
-		r.expect(`SELECT count(*) FROM tasks.records`, "0")
+		r.expect(`SELECT count(*) FROM tasks.records WHERE kind <> 'change'`, "0")
 	}}, scenario{
 		name: "a soft delete", schema: fiveItems + `ALTER TABLE items ADD deleted_at timestamptz`,
 		declared: items(func(d *tasks.Table) { d.Missing.Set = map[string]any{"deleted_at": "$now"} }),

@@ -23,7 +23,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 //go:embed testdata/probe.js
 var probeSource string

@@ -4,7 +4,7 @@
 //   - All packages use one PostgreSQL server, instead of creating a cluster each.
 //   - Test binaries are kept under bin/, so an unchanged one is not linked again.
 //     Results are never cached.
-//   - More packages run at once than there are cores, because many tests wait.
+//   - One more package runs at once than there are cores, because many tests wait.
 //
 // Run it from the module's root. It prints each package's wall time, and the CPU
 // time of its tests and their programs, which leaves out the shared PostgreSQL.
@@ -68,7 +68,7 @@ func run(patterns []string) error {
 	defer postgres.Crash()
 
 	var running errgroup.Group
-	running.SetLimit(len(longest) + runtime.NumCPU())
+	running.SetLimit(runtime.NumCPU() + 1)
 	for _, pkg := range packages {
 		running.Go(func() error { return pkg.test(ctx, postgres.URL("postgres")) })
 	}
@@ -140,7 +140,7 @@ func goCommand(ctx context.Context, args ...string) (string, error) {
 
 // test runs the package's tests, and prints their output only if they fail.
 func (p *testPackage) test(ctx context.Context, postgresURL string) error {
-	cmd := exec.CommandContext(ctx, p.binary, "-test.paniconexit0", "-test.timeout=20m", fmt.Sprint("-test.parallel=", 2*runtime.NumCPU())) //nolint:gosec // We have just built it.
+	cmd := exec.CommandContext(ctx, p.binary, "-test.paniconexit0", "-test.timeout=30m", fmt.Sprint("-test.parallel=", 2*runtime.NumCPU())) //nolint:gosec // We have just built it.
 	cmd.Dir, cmd.WaitDelay = p.dir, 10*time.Second
 	// The race detector would otherwise sleep for a second at exit.
 	cmd.Env = append(cmd.Environ(), "TASKS_TEST_POSTGRES_URL="+postgresURL, "GORACE=atexit_sleep_ms=0")

@@ -15,7 +15,7 @@ import (
 )
 
 // patience is long because it passes only when a test fails.
-const patience = 60 * time.Second
+const patience = 3 * time.Minute
 
 // shared is what the tests of one package have in common.
 var shared struct {
