@@ -16,15 +16,16 @@ func TestEveryRouteLimitsItsBody(t *testing.T) {
 	c := start(t, Config{FileLimits: tasks.FileLimits{MaxFileBytes: maxBodyBytes}})
 	everyone := ana
 	everyone.Roles = []string{tasks.RoleOperator}
+	large := strings.Repeat(" ", maxBodyBytes+1)
 	task := c.owner().has(ana, tasks.StatusCompleted)
 	for _, route := range c.routeNames() {
 		method, path, _ := strings.Cut(route, " ")
-		large := strings.Repeat(" ", maxBodyBytes+1)
+		tooLarge := large
 		if strings.HasSuffix(path, "/corrected-file") {
 			// It has a limit of its own, and reads nothing until it has found the task.
-			path, large = strings.Replace(path, ":id", task.ID, 1), strings.Repeat(" ", maxEditsBytes+1)
+			path, tooLarge = strings.Replace(path, ":id", task.ID, 1), strings.Repeat(" ", maxEditsBytes+1)
 		}
-		for _, body := range []any{large, unsized(large)} {
+		for _, body := range []any{tooLarge, unsized(tooLarge)} {
 			response, err := c.as(everyone).open(method, path, body)
 			must(t, err)
 			must(t, response.Body.Close())
