@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-# The UI has no build step; its packages serve the linters and the browser tests.
+# The UI is bundled without Node; its packages serve the linters and the browser tests.
 UI := $(dir $(wildcard dashboard/package.json))
 UI_PACKAGES := $(UI:%=%node_modules/.package-lock.json)
 
@@ -24,6 +24,7 @@ build: ## Build bin/taskcenter and bin/budget
 lint: $(UI_PACKAGES) ## Run the linters and type checks
 	scripts/golangci-lint.sh run ./...
 	cd internal/test/bench && ../../../scripts/golangci-lint.sh run ./...
+	$(if $(UI),cd $(UI)bundler && ../../scripts/golangci-lint.sh run ./...)
 	$(if $(UI),cd $(UI) && npm run lint)
 
 promises: ## Check the Go and REST APIs against the released baseline

@@ -11,8 +11,6 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
-	"regexp"
-	"slices"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -21,15 +19,13 @@ import (
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
+//go:generate go run -C bundler .
+
 var (
-	//go:embed assets
+	//go:embed bundle
 	embedded embed.FS
 	//go:embed index.html
 	pageSource string
-
-	staticImport = regexp.MustCompile(`(?m)^import .*"(.+)";$`)
-	// No text in the sources runs over a line's end, so what starts a line is never part of one.
-	forReaders = regexp.MustCompile(`(?m)^ *(?:/\*(?s:.*?)\*/ ?|//.*)|^ +|/\*\* @type \{[^\n]*?\} \*/ `)
 
 	// The system's own table of types varies, and a module needs the right one.
 	contentTypes = map[string]string{
@@ -55,7 +51,7 @@ func Handler() http.Handler {
 		header.Set("ETag", `W/"`+version+`"`)
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 	}
-	page := renderPage(files, version)
+	page := renderPage(version)
 	entry := []byte(`import "./` + version + `/elements.js";` + "\n")
 
 	mux := http.NewServeMux()
@@ -85,15 +81,12 @@ func readAssets() (files map[string][]byte, version string) {
 	files = map[string][]byte{}
 	digest := sha256.New()
 	digest.Write([]byte(pageSource))
-	assets := must(fs.Sub(embedded, "assets"))
+	assets := must(fs.Sub(embedded, "bundle"))
 	must(0, fs.WalkDir(assets, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		files[name], err = fs.ReadFile(assets, name)
-		if kind := path.Ext(name); kind == ".js" || kind == ".css" {
-			files[name] = compact(files[name])
-		}
 		digest.Write([]byte(name))
 		digest.Write(files[name])
 		return err
@@ -101,28 +94,13 @@ func readAssets() (files map[string][]byte, version string) {
 	return files, hex.EncodeToString(digest.Sum(nil)[:6])
 }
 
-// compact drops comments and indentation, which a browser has no use for. The
-// lines stay, so that an error's line number is that of the source.
-func compact(source []byte) []byte {
-	return forReaders.ReplaceAllFunc(source, func(comment []byte) []byte {
-		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
-	})
-}
-
-// renderPage names the first screen's modules in the page, so that a browser
-// fetches them at once and not import by import.
-func renderPage(files map[string][]byte, version string) []byte {
-	modules := []string{"page.js"}
-	for i := 0; i < len(modules); i++ {
-		for _, match := range staticImport.FindAllSubmatch(files[modules[i]], -1) {
-			if name := path.Join(path.Dir(modules[i]), string(match[1])); !slices.Contains(modules, name) {
-				modules = append(modules, name)
-			}
-		}
-	}
+// renderPage names the shared chunks in the page, so that a browser fetches
+// them beside the script that imports them.
+func renderPage(version string) []byte {
+	chunks := must(fs.Glob(must(fs.Sub(embedded, "bundle")), "chunk-*.js"))
 	var page bytes.Buffer
 	must(0, template.Must(template.New("page").Parse(pageSource)).Execute(&page, map[string]any{
-		"Assets": "assets/" + version, "Modules": modules,
+		"Assets": "assets/" + version, "Chunks": chunks,
 	}))
 	return page.Bytes()
 }

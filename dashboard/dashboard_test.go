@@ -1,8 +1,11 @@
 package dashboard
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,6 +19,30 @@ func get(handler http.Handler, path string, header ...string) *httptest.Response
 	response := httptest.NewRecorder()
 	handler.ServeHTTP(response, request)
 	return response
+}
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// Checksums tell this without compiling esbuild. A new source changes the one that imports it.
+func TestTheBundleIsCurrent(t *testing.T) {
+	unlisted, _ := readAssets()
+	for line := range strings.Lines(read(t, "bundle.sum")) {
+		sum, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
+		delete(unlisted, strings.TrimPrefix(name, "bundle/"))
+		if fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, name)))) != sum {
+			t.Errorf("%s has changed: run `go generate ./dashboard`", name)
+		}
+	}
+	for name := range unlisted {
+		t.Errorf("bundle/%s is left over: run `go generate ./dashboard`", name)
+	}
 }
 
 func TestAssetsAreUnder100kBCompressed(t *testing.T) {
@@ -46,7 +73,7 @@ func TestPageUsesOnlyRelativeURLsThatExist(t *testing.T) {
 		t.Errorf("the policy is %q", policy)
 	}
 	links := regexp.MustCompile(`(?:href|src)="([^"]*)"`).FindAllStringSubmatch(page.Body.String(), -1)
-	if !strings.Contains(page.Body.String(), "/core/dom.js") {
+	if !strings.Contains(page.Body.String(), "/chunk-") {
 		t.Fatal("the page does not preload its modules")
 	}
 	for _, link := range links {
@@ -73,7 +100,7 @@ func TestCaching(t *testing.T) {
 			t.Errorf("%s: status %d for a copy that is current", path, again.Code)
 		}
 	}
-	for _, path := range []string{"/package.json", "/assets/" + version + "/missing.js", "/assets/" + version + "/core"} {
+	for _, path := range []string{"/package.json", "/assets/" + version + "/missing.js", "/assets/" + version + "/messages"} {
 		if response := get(handler, path); response.Code != http.StatusNotFound {
 			t.Errorf("%s: status %d", path, response.Code)
 		}
@@ -81,10 +108,9 @@ func TestCaching(t *testing.T) {
 }
 
 func TestTranslationsKeepTheirPlaceholders(t *testing.T) {
-	files, _ := readAssets()
 	messages := func(language string) map[string]string {
 		byKey := map[string]string{}
-		for _, entry := range strings.Split(string(files["messages/"+language+".js"]), "\n\"")[1:] {
+		for _, entry := range strings.Split(read(t, "assets/messages/"+language+".js"), "\n  \"")[1:] {
 			key, message, _ := strings.Cut(entry, `"`)
 			byKey[key] = message
 		}

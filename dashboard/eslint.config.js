@@ -3,6 +3,7 @@ import js from "@eslint/js";
 const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "createContextualFragment", "srcdoc"];
 
 export default [
+  { ignores: ["bundle"] },
   js.configs.recommended,
   {
     rules: {

@@ -11,17 +11,15 @@ import { kinds } from "./tasks/parts.js";
 /** @import { FixDialog } from "./fix/dialog.js" */
 /** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
 
-// The first screen does without these modules. They follow it, unless they are needed sooner.
+// The other views follow the first screen, unless they are needed sooner.
 const PRELOAD_DELAY = 500;
-const importViews = async () => {
-  const [panel, launch, fix] = await Promise.all([import("./detail/panel.js"), import("./launch/dialog.js"), import("./fix/dialog.js")]);
-  return { ...panel, ...launch, ...fix };
-};
 
 /** The panel and the dialogs that the route opens over any element. */
 export class Overlays {
   /** @type {Remote<Definition[]>} */
   definitions;
+  /** @type {typeof import("./views.js") | undefined} Undefined until they are loaded. */
+  views;
   #ui;
   #presets;
   /** @type {DetailPanel | undefined} */
@@ -31,8 +29,6 @@ export class Overlays {
   #dialogKey = "";
   /** @type {FixDialog | undefined} */
   #fix;
-  /** @type {Awaited<ReturnType<typeof importViews>> | undefined} */
-  #views;
   #importFailed = false;
 
   /**
@@ -65,19 +61,24 @@ export class Overlays {
   #reloadNotice() {
     const { t, router } = this.#ui;
     const footer = button(t("action.reload"), () => location.reload(), { look: "primary" });
-    const parts = { title: t("error.partlyLoaded"), closeLabel: t("action.close"), close: () => router.go(noOverlay), footer };
-    return (router.route.task || router.route.new || router.route.fix) && modal({ ...parts, shape: "narrow" });
+    const parts = { title: t("error.partlyLoaded"), closeLabel: t("action.close"), close: () => router.go({ ...noOverlay, page: "" }), footer };
+    return this.#needsViews && modal({ ...parts, shape: "narrow" });
   }
 
   loadDefinitions() {
     if (!this.definitions.loading) this.definitions.load(async () => (await this.#ui.client.json("definitions")).items);
   }
 
+  get #needsViews() {
+    const { route } = this.#ui.router;
+    return Boolean(route.task || route.new || route.fix) || route.page === "operations";
+  }
+
   async #importViews() {
-    const views = await importViews().catch(() => undefined);
+    const [views] = await Promise.all([import("./views.js").catch(() => undefined), this.#ui.locale.catalog.loaded]);
     this.#importFailed = !views;
-    if (this.#views || this.#ui.signal.aborted) return;
-    this.#views = views;
+    if (this.views || this.#ui.signal.aborted) return;
+    this.views = views;
     if (views) this.#follow();
     this.#ui.update();
   }
@@ -85,13 +86,13 @@ export class Overlays {
   #follow() {
     const ui = this.#ui;
     const { route } = ui.router;
-    if (!this.#views) {
-      if (route.task || route.new || route.fix) this.#importViews();
+    if (!this.views) {
+      if (this.#needsViews) this.#importViews();
       return;
     }
-    if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.#views.DetailPanel(ui, this.actions, route.task) : undefined;
+    if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.views.DetailPanel(ui, this.actions, route.task) : undefined;
     else this.#panel.refresh();
-    if (route.fix !== this.#fix?.id) this.#fix = route.fix ? new this.#views.FixDialog(ui, route.fix) : undefined;
+    if (route.fix !== this.#fix?.id) this.#fix = route.fix ? new this.views.FixDialog(ui, route.fix) : undefined;
 
     const kind = kinds.find((name) => name === route.new.toUpperCase());
     const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";
@@ -100,6 +101,6 @@ export class Overlays {
     if (!this.#dialogKey) this.loadDefinitions();
     this.#dialog?.dispose();
     this.#dialogKey = key;
-    this.#dialog = kind && new this.#views.LaunchDialog(ui, this.actions, this.definitions, kind, route.corrects ? {} : this.#presets());
+    this.#dialog = kind && new this.views.LaunchDialog(ui, this.actions, this.definitions, kind, route.corrects ? {} : this.#presets());
   }
 }

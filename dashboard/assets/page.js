@@ -4,10 +4,9 @@ import { anonymousState } from "./anonymous.js";
 import { h } from "./core/dom.js";
 import { CenterElement } from "./core/element.js";
 import { formatRoute, noOverlay } from "./core/router.js";
-import { banner } from "./core/widgets.js";
+import { banner, skeleton } from "./core/widgets.js";
 import { Overlays } from "./overlays.js";
 import { AccountMenu } from "./page/account.js";
-import { Operations } from "./page/operations.js";
 import { Preferences } from "./page/preferences.js";
 import { TaskList } from "./tasks/list.js";
 import { Tray } from "./tasks/tray.js";
@@ -16,6 +15,7 @@ import { Tray } from "./tasks/tray.js";
 /** @import { Context } from "./core/context.js" */
 /** @import { Child } from "./core/dom.js" */
 /** @import { Locale } from "./core/locale.js" */
+/** @import { Operations } from "./page/operations.js" */
 
 const signInErrors = /** @type {const} */ (["expired", "denied", "provider_unavailable", "several_values", "invalid_token"]);
 
@@ -34,16 +34,19 @@ class TaskPage extends CenterElement {
     const list = new TaskList(ui, overlays);
     const tray = new Tray(ui, overlays.actions);
     const account = new AccountMenu(ui, this.#preferences);
-    const operations = connection.user?.operator ? new Operations(ui) : undefined;
+    const isOperator = Boolean(connection.user?.operator);
+    /** @type {Operations | undefined} */
+    let operations;
     /** @type {(page: string, label: string, current: boolean) => Child} */
     const link = (page, label, current) => h("a", { ...router.link({ ...noOverlay, page, cursor: "" }), "aria-current": current ? "page" : undefined }, label);
     return {
       view: () => {
-        const operating = operations?.isOpen ?? false;
+        const operating = isOperator && router.route.page === "operations";
+        if (operating && overlays.views) operations ??= new overlays.views.Operations(ui);
         const heading = t(operating ? "ops.title" : "tray.title");
-        const nav = operations && h("nav.tabs", { "aria-label": t("page.nav") }, link("", t("tray.title"), !operating), link("operations", t("ops.title"), operating));
+        const nav = isOperator && h("nav.tabs", { "aria-label": t("page.nav") }, link("", t("tray.title"), !operating), link("operations", t("ops.title"), operating));
         const tools = [tray.view(link("running", t("tray.all"), false)), account.view()];
-        const main = operating ? operations?.view() : list.view(heading);
+        const main = operating ? (operations?.view() ?? skeleton(t("state.loading"))) : list.view(heading);
         return [frame(ui.locale, heading, nav, tools, main), overlays.view()];
       },
     };

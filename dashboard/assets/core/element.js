@@ -1,14 +1,21 @@
 import { Connection, identity } from "../api/connection.js";
+import { languages } from "./catalogs.js";
 import { Context } from "./context.js";
 import { h, render } from "./dom.js";
 import { icon } from "./icons.js";
 import { Router, formatRoute, noOverlay, parseRoute } from "./router.js";
-import { styles } from "./styles.js";
 import { button } from "./widgets.js";
 
 /** @import { Credentials } from "../api/client.js" */
 /** @import { Child } from "./dom.js" */
 /** @typedef {{ view(): Child }} View */
+
+// The bundle is served at assets/<version>/.
+const centerURL = new URL("../..", import.meta.url);
+
+// A constructed sheet is shared by all elements, and needs no leave from a host's style-src.
+const styles = new CSSStyleSheet();
+styles.replaceSync(ELEMENT_STYLES);
 
 /** The base of the custom elements: their settings, connection and drawing. */
 export class CenterElement extends HTMLElement {
@@ -33,7 +40,7 @@ export class CenterElement extends HTMLElement {
 
   constructor() {
     super();
-    this.#root.adoptedStyleSheets = [styles.sheet];
+    this.#root.adoptedStyleSheets = [styles];
     this.router.addEventListener("change", () => {
       this.#emit("task-navigate", { route: this.route });
       this.update();
@@ -138,10 +145,13 @@ export class CenterElement extends HTMLElement {
     this.#drawing = true;
     await Promise.resolve();
     this.#drawing = false;
-    if (!this.#attached || styles.state === "loading") return;
+    if (!this.#attached) return;
     const { connection } = this.#attached;
-    const { t, tag } = connection.locale;
-    if (styles.state === "failing") return render(this.#root, h("p", { lang: tag, role: "alert" }, t("error.styles")));
+    const { tag, language, catalog } = connection.locale;
+    if (!catalog.messages) {
+      catalog.addEventListener("change", this.update, { once: true });
+      return render(this.#root, catalog.failing && h("p", { lang: tag, role: "alert" }, languages[language].notLoaded));
+    }
     const view = this.#signedIn?.view.view() ?? this.anonymousView(connection);
     render(this.#root, h("div.root", { lang: tag }, view, this.#announcesUserChange && this.#userChangeNotice(connection)));
     if (this.#focusNext) /** @type {HTMLElement | null} */ (this.#root.querySelector(this.#focusNext))?.focus();
@@ -162,7 +172,7 @@ export class CenterElement extends HTMLElement {
   }
 
   #attach() {
-    const base = new URL(this.getAttribute("base-url") || new URL("../../..", import.meta.url), document.baseURI);
+    const base = new URL(this.getAttribute("base-url") || centerURL, document.baseURI);
     base.pathname = base.pathname.replace(/\/?$/, "/");
     const inHash = this.getAttribute("routing") === "hash";
     const settings = `${base} ${this.language()} ${inHash}`;
@@ -172,7 +182,6 @@ export class CenterElement extends HTMLElement {
     const connection = Connection.hold(base, this.language(), life.signal);
     this.#detach();
     this.#attached = { connection, life, settings };
-    styles.addEventListener("change", this.update, { signal: life.signal });
     if (inHash) this.router.followHash(life.signal);
     connection.addEventListener("state", () => this.#followUser(connection), { signal: life.signal });
     connection.use(this.#credentials);

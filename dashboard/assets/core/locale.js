@@ -1,15 +1,10 @@
-import en from "../messages/en.js";
-import es from "../messages/es.js";
-import ru from "../messages/ru.js";
+import { Catalog, languages } from "./catalogs.js";
 
+/** @import en from "../messages/en.js" */
+/** @import { Language } from "./catalogs.js" */
 /** @typedef {keyof typeof en} MessageKey */
 /** @typedef {string | Partial<Record<Intl.LDMLPluralRule, string>> & { other: string }} Message */
 /** @typedef {Record<MessageKey, Message>} Messages */
-
-/** @type {Record<string, Messages>} */
-const catalogs = { en, es, ru };
-
-export const languageNames = { en: "English", es: "Español", ru: "Русский" };
 
 /** @type {Intl.DateTimeFormatOptions} Some regions' medium style is 4/05/2026, which can be read in two ways. */
 const dayInWords = { year: "numeric", month: "short", day: "numeric" };
@@ -25,7 +20,6 @@ function parse(tag) {
 
 /** Messages, numbers and dates in one language. */
 export class Locale {
-  #messages;
   #plurals;
   #numbers;
   /** @type {Map<string, Intl.DateTimeFormat>} */
@@ -38,9 +32,9 @@ export class Locale {
    */
   constructor(preferred) {
     const tags = preferred.flatMap(parse);
-    this.language = tags.find((tag) => Object.hasOwn(catalogs, tag.language))?.language ?? "en";
+    this.language = /** @type {Language} */ (tags.find((tag) => Object.hasOwn(languages, tag.language))?.language ?? "en");
     this.tag = tags.find((tag) => tag.language === this.language && tag.region)?.baseName ?? this.language;
-    this.#messages = catalogs[this.language];
+    this.catalog = Catalog.of(this.language);
     this.#plurals = new Intl.PluralRules(this.tag);
     this.#numbers = new Intl.NumberFormat(this.tag);
     this.decimalMark = this.number(0.5).replace(/\p{Nd}/gu, "");
@@ -52,7 +46,7 @@ export class Locale {
    * @param {Record<string, string | number>} [values]
    */
   t = (key, values = {}) => {
-    const message = this.#messages[key];
+    const message = this.catalog.messages?.[key] ?? "";
     const text = typeof message === "string" ? message : (message[this.#plurals.select(Number(values.count))] ?? message.other);
     return text.replace(/\{(\w+)\}/g, (_, name) => {
       const value = values[name];
@@ -68,7 +62,7 @@ export class Locale {
     // A parameter's name, in brackets after its label, is for the command line.
     return message.replace(/ \(`\w+`\)/g, "").replace(/`(\w+)`/g, (written, name) => {
       const key = /** @type {MessageKey} */ (`control.${name}`);
-      return key in this.#messages ? this.t("text.quoted", { text: this.t(key) }) : written;
+      return this.catalog.messages?.[key] ? this.t("text.quoted", { text: this.t(key) }) : written;
     });
   }
 

@@ -29,7 +29,6 @@ export default {
   "signedOut.hint": "Sign in to see your imports, exports and processes.",
   "signedOut.elsewhere": "Sign in through your application, or open your sign-in link again.",
   "session.userChanged": "Another user has signed in here, so this page now shows their tasks.",
-  "error.styles": "The page's styles did not load.",
   "signIn.action": "Sign in",
   "signIn.expired": "Signing in took too long. Please start again.",
   "signIn.denied": "The sign-in was declined.",

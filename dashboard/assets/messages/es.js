@@ -29,7 +29,6 @@ export default {
   "signedOut.hint": "Inicie sesión para ver sus importaciones, exportaciones y procesos.",
   "signedOut.elsewhere": "Inicie sesión desde su aplicación o vuelva a abrir su enlace de acceso.",
   "session.userChanged": "Otro usuario inició sesión aquí, así que esta página muestra ahora sus tareas.",
-  "error.styles": "No se cargaron los estilos de la página.",
   "signIn.action": "Iniciar sesión",
   "signIn.expired": "El inicio de sesión tardó demasiado. Empiece de nuevo.",
   "signIn.denied": "Se rechazó el inicio de sesión.",

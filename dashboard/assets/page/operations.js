@@ -37,10 +37,6 @@ export class Operations {
     this.#load();
   }
 
-  get isOpen() {
-    return this.#ui.router.route.page === "operations";
-  }
-
   view() {
     const ui = this.#ui;
     const { t, client } = ui;
@@ -78,7 +74,7 @@ export class Operations {
   }
 
   #load() {
-    if (!this.isOpen) return;
+    if (this.#ui.router.route.page !== "operations") return;
     this.#health.load(() => this.#ui.client.json("control/health"));
     this.#deadLetters.load();
     this.#webhooks.load();

@@ -1,4 +1,4 @@
-import { languageNames } from "../core/locale.js";
+import { languages } from "../core/catalogs.js";
 import { select } from "../core/widgets.js";
 
 /** @import { Locale } from "../core/locale.js" */
@@ -31,7 +31,7 @@ export class Preferences {
       /** @type {HTMLElement | null} */ (control.closest("[popover]"))?.showPopover();
       control.focus();
     };
-    return select(language, Object.entries(languageNames), choose, { name: "language", "aria-label": t("account.language"), mounted });
+    return select(language, Object.entries(languages).map(([code, { name }]) => [code, name]), choose, { name: "language", "aria-label": t("account.language"), mounted });
   }
 
   /** @param {Locale} locale */

@@ -120,7 +120,7 @@ func assetBytes(ctx context.Context, c *client) (total int64, err error) {
 	}
 	versioned := regexp.MustCompile(`assets/\w+/`).Find(html)
 	paths := []string{"/", "/assets/taskcenter.js"}
-	if err := fs.WalkDir(os.DirFS(repository+"/dashboard/assets"), ".", func(name string, entry fs.DirEntry, err error) error {
+	if err := fs.WalkDir(os.DirFS(repository+"/dashboard/bundle"), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			paths = append(paths, "/"+string(versioned)+name)
 		}

@@ -178,17 +178,20 @@ func (b *browser) heard(events ...string) {
 	}
 }
 
-func TestElementsOutlastAFailedStylesheetAndFollowTheLanguage(t *testing.T) {
+func TestElementsOutlastAFailedCatalogAndFollowTheLanguage(t *testing.T) {
 	parallel(t)
 	s, origin := tokenHost(t)
 	b := newBrowser(t)
 	b.tolerate("net::ERR_")
-	blocked := []*network.BlockPattern{{URLPattern: s.url + "/assets/*/styles/tasks.css", Block: true}}
+	blocked := []*network.BlockPattern{{URLPattern: s.url + "/assets/*/messages/en.js", Block: true}}
 	command(b, network.SetBlockedURLs, network.SetBlockedURLsParams{URLPatterns: blocked})
 	b.open(origin + "/?token=" + s.token(ana))
-	b.see("[role=alert]", "The page's styles did not load.")
+	b.see("[role=alert]", "Part of this page did not load. Trying again")
 	command(b, network.SetBlockedURLs, network.SetBlockedURLsParams{})
 	b.see(".opener", "Tasks")
+	if others := b.requested("/messages/") - b.requested("/messages/en.js"); others > 0 {
+		t.Errorf("a page in English loaded %d other catalogs", others)
+	}
 
 	b.run(`document.documentElement.lang = "es"; mount()`)
 	b.see(".placeholder", "No hay nada en curso")

@@ -109,7 +109,7 @@ func TestThePageCatchesUpAfterAnOutage(t *testing.T) {
 	block := func(patterns ...*network.BlockPattern) {
 		command(b, network.SetBlockedURLs, network.SetBlockedURLsParams{URLPatterns: patterns})
 	}
-	block(&network.BlockPattern{URLPattern: s.url + "/assets/*/detail/panel.js", Block: true})
+	block(&network.BlockPattern{URLPattern: s.url + "/assets/*/views-*.js", Block: true})
 	b.do(chromedp.Reload())
 	b.click(".task a", "")
 	b.see("dialog", "Part of this page did not load")
