@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
@@ -59,4 +60,26 @@ func TestChanges(t *testing.T) {
 	if workbook := user.get(path + "/file?format=xlsx").is(http.StatusOK).body; !bytes.HasPrefix(workbook, []byte("PK")) {
 		t.Error("the workbook is no zip file")
 	}
+}
+
+func TestUndoUntilIsShownOnlyWhileUndoIsPossible(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{})
+	o, user := c.owner(), c.as(ana)
+	undoable := definitions[0]
+	undoable.Undoable = true
+	o.leave("first")
+	o.beat(wire.Heartbeat{WorkerID: "second", Definitions: []wire.Definition{undoable}, Health: &wire.Health{}})
+	imported := func(keptUntil time.Time) tasks.Task {
+		task := newTask(ana, tasks.StatusCompleted)
+		task.Changes = &tasks.ChangeSummary{Actions: map[tasks.Action]int64{"insert": 1}, KeptUntil: keptUntil}
+		o.emit(task, wire.Event{})
+		return task
+	}
+	user.get("tasks/"+imported(time.Now().Add(-time.Minute)).ID).has("undo_until", nil)
+	task := imported(time.Date(2100, 1, 2, 3, 0, 0, 0, time.UTC))
+	user.get("tasks/"+task.ID).has("undo_until", "2100-01-02T03:00:00Z", "allowed_links", []string{"undo"})
+	c.as(admin).get("tasks/"+task.ID).has("undo_until", nil)
+	o.accept(user, link(task, tasks.LinkUndo))
+	user.get("tasks/"+task.ID).has("undo_until", nil, "allowed_links", []string{})
 }

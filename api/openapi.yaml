@@ -1120,6 +1120,12 @@ components:
           type: array
           description: The kinds of task that the caller can launch to follow this one.
           items: {$ref: "#/components/schemas/LinkKind"}
+        undo_until:
+          type: string
+          format: date-time
+          description: >-
+            Until when the caller can undo this import. Absent unless `allowed_links` has `undo`, and in the
+            hours between that time and the removal of expired tasks.
         correction_takes:
           type: string
           nullable: true

@@ -71,6 +71,10 @@ func (v viewer) task(task *store.Task) rest.Task {
 		if slices.Contains(view.AllowedLinks, tasks.LinkCorrection) {
 			view.CorrectionTakes = new(correctionTakes(&task.Task, definition))
 		}
+		// Past that time the changes may go at any moment, so none is promised.
+		if slices.Contains(view.AllowedLinks, tasks.LinkUndo) && task.Changes.KeptUntil.After(now()) {
+			view.UndoUntil = optionalTime(task.Changes.KeptUntil)
+		}
 		view.Editable = task.Progress.Rejected > 0 && v.actor.HasRole(definition.Roles...) && task.Family.CheckEditing(&task.Task, definition, v.actor) == nil
 	}
 	view.Followers, view.Warnings = v.followers(task), each(task.Warnings, v.warning)

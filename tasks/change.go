@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/changes"
 )
@@ -47,6 +48,8 @@ type ChangeSummary struct {
 	Columns map[string]int64 `json:"columns,omitempty"`
 	// File holds the changes for the center, once the task has ended.
 	File *FileInfo `json:"file,omitempty"`
+	// KeptUntil is when the retention of an ended task runs out, and the changes with it.
+	KeptUntil time.Time `json:"kept_until,omitzero"`
 }
 
 // RecordChange lists a change with the import, where its user sees it, in a dry

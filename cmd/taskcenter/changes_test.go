@@ -1,11 +1,17 @@
 package main
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func testUndo(t *testing.T, c clerk) {
 	c.run(0, "import", "suppliers.import", c.write("first.csv", "code,name\nA,Ants\n"))
 	imported := c.task(0, "import", "suppliers.import", c.write("second.csv", "code,name\nA,Asps\nB,Bees\n"))
-	c.run(0, "show", imported.ID).says("changes "+imported.ID, "undo "+imported.ID)
+	c.run(0, "show", imported.ID).says("changes "+imported.ID, "undo "+imported.ID, `Undo +possible until \d{4}-`)
+	if until := imported.UndoUntil; until == nil || !until.Equal(imported.FinishedAt.Add(7*24*time.Hour)) {
+		t.Errorf("an import that ended at %v can be undone until %v", imported.FinishedAt, until)
+	}
 	c.run(0, "changes", imported.ID).says(`2 +update +A +name: Ants → Asps`, `3 +insert +B +name: \(empty\) → Bees`)
 	c.run(0, "changes", imported.ID, "-o", "-").says("2,update,A,name,Ants,Asps")
 
@@ -21,5 +27,5 @@ func testUndo(t *testing.T, c clerk) {
 	names("Asps Bees")
 	c.run(0, "undo", imported.ID).says("Restored: 1", "Removed: 1")
 	names("Ants")
-	c.run(0, "show", imported.ID).says("undone by ana").lacks("undo " + imported.ID)
+	c.run(0, "show", imported.ID).says("undone by ana").lacks("undo " + imported.ID).lacks("possible until")
 }

@@ -137,6 +137,9 @@ func taskFacts(task *rest.Task) [][]string {
 	if task.FinishedAt != nil {
 		add("Ended", fmt.Sprintf("%s, after %v", timeText(*task.FinishedAt), task.FinishedAt.Sub(task.CreatedAt).Round(time.Millisecond)))
 	}
+	if task.UndoUntil != nil {
+		add("Undo", "possible until "+timeText(*task.UndoUntil))
+	}
 	if task.Expired {
 		add("Expired", "its files are gone")
 	}

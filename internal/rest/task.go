@@ -22,6 +22,7 @@ type Task struct {
 	PendingCommand  *tasks.Command    `json:"pending_command"`
 	AllowedCommands []tasks.Command   `json:"allowed_commands"`
 	AllowedLinks    []tasks.LinkKind  `json:"allowed_links"`
+	UndoUntil       *time.Time        `json:"undo_until,omitempty"`
 	CorrectionTakes *string           `json:"correction_takes"`
 	Editable        bool              `json:"editable"`
 	MainParameter   string            `json:"main_parameter"`

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"maps"
+	"time"
 
 	"github.com/taskcenter-go/taskcenter/internal/changes"
 	"github.com/taskcenter-go/taskcenter/tasks"
@@ -40,4 +41,16 @@ func (ed *Edit) SetChangesFile(file *tasks.FileInfo) {
 	if ed.Changes != nil {
 		ed.Changes = &tasks.ChangeSummary{Actions: ed.Changes.Actions, Columns: ed.Changes.Columns, File: file}
 	}
+}
+
+// dateChanges tells the center until when the changes are kept.
+func (ed *Edit) dateChanges() {
+	if ed.Changes == nil {
+		return
+	}
+	summary := *ed.Changes
+	if summary.KeptUntil = (time.Time{}); ed.Status.Ended() {
+		summary.KeptUntil = ed.FinishedAt.Add(ed.Retention)
+	}
+	ed.Changes = &summary
 }

@@ -52,6 +52,7 @@ func (ed *Edit) Seal(traceParent string) error {
 		ed.PendingCommand = ed.Request.Command
 	}
 	ed.AllowedCommands = allowedCommands(ed.Run)
+	ed.dateChanges()
 	if !ed.Quiet {
 		ed.Seq++
 		ed.Event.TaskID, ed.Event.Seq, ed.Event.At = ed.ID, ed.Seq, ed.Now
