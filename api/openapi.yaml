@@ -150,6 +150,10 @@ paths:
                 rows: {type: integer, minimum: 1, maximum: 100, default: 20}
                 ignore_remembered: {type: boolean, default: false}
                 corrects: {type: string, description: "The task that the file corrects, so that it is checked as that launch would be."}
+                partial:
+                  type: boolean
+                  default: false
+                  description: Read only the first 1,000 rows, to show them while a preview of the whole file runs. It does not wait for that one.
       responses:
         "200":
           description: What was learnt of the file.
@@ -1072,6 +1076,11 @@ components:
                 nullable: true
                 allOf: [{$ref: "#/components/schemas/RowError"}]
         problem: {$ref: "#/components/schemas/Failure"}
+        partial:
+          type: boolean
+          description: >-
+            Present, and true, where the request had `partial` and the file goes on. `total` is then 0. The rest of the
+            file may add warnings or a problem, or change how numbers and dates are read, so launch by the whole preview.
     Launch:
       type: object
       description: |

@@ -28,6 +28,8 @@ type reading struct {
 	definition *wire.Definition
 	file       *tasks.FileInfo
 	corrects   *sheet.Correction
+	// partial asks for the start of the file only.
+	partial bool
 }
 
 func (s *Server) preview(r *request) error {
@@ -49,7 +51,7 @@ func (s *Server) preview(r *request) error {
 	if failure := sheet.CheckOptions(asked.Options); failure != nil {
 		return failure
 	}
-	p := previewer{server: s, asked: asked, reading: reading{actor: r.actor(), service: asked.Service, definition: definition, file: file}}
+	p := previewer{server: s, asked: asked, reading: reading{actor: r.actor(), service: asked.Service, definition: definition, file: file, partial: asked.Partial}}
 	var corrected *store.Task
 	if asked.Corrects != "" {
 		if corrected, p.reading.corrects, err = s.correctedTask(r, asked, definition); err != nil {
@@ -72,8 +74,11 @@ func (s *Server) preview(r *request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.store.SaveHeaders(ctx, file.Key, preview.Headers); err != nil {
-		return err
+	// A partial preview may end after the whole one that a launch goes by.
+	if !preview.Partial {
+		if err := s.store.SaveHeaders(ctx, file.Key, preview.Headers); err != nil {
+			return err
+		}
 	}
 	return r.JSON(s.viewer(r).preview(preview))
 }
@@ -97,13 +102,17 @@ func (s *Server) correctedTask(r *request, asked rest.PreviewRequest, definition
 
 // read runs the code that the owner's worker will run, on the same terms.
 func (s *Server) read(ctx context.Context, reading reading, options tasks.FileOptions, rows int) (*sheet.PreviewResult, error) {
-	release, err := s.previews.Wait(ctx, store.UserKey(reading.actor))
+	queue, preview := s.previews, sheet.Preview
+	if reading.partial {
+		queue, preview = s.partialPreviews, sheet.PreviewStart
+	}
+	release, err := queue.Wait(ctx, store.UserKey(reading.actor))
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	options.Locale = cmp.Or(options.Locale, reading.actor.Locale)
-	return sheet.Preview(ctx, s.source(reading.file), sheet.Request{
+	return preview(ctx, s.source(reading.file), sheet.Request{
 		Columns: reading.definition.Columns, GroupBy: reading.definition.GroupBy, Options: options,
 		TimeZone: reading.actor.TimeZone, Limits: s.config.FileLimits, WholeFile: reading.definition.WholeFile, Corrects: reading.corrects,
 	}, rows)
@@ -122,7 +131,7 @@ func (v viewer) preview(result filledPreview) rest.Preview {
 	}
 	return rest.Preview{
 		Options: result.Options, Remembered: remembered, Sheets: result.Sheets, Headers: result.Headers, Mapping: result.Mapping,
-		Total: result.Total, Problem: v.failure(result.Problem), Warnings: each(result.Warnings, v.warning),
+		Total: result.Total, Partial: result.Partial, Problem: v.failure(result.Problem), Warnings: each(result.Warnings, v.warning),
 		Notes: each(result.Notes, func(note tasks.Text) string { return note.In(v.locale) }),
 		Rows: each(result.Rows, func(row sheet.PreviewRow) rest.PreviewRow {
 			view := rest.PreviewRow{Row: row.Row, Values: row.Values}

@@ -64,8 +64,10 @@ type Server struct {
 	rates             *limits.RateLimiter
 	requests, streams *limits.ConcurrencyLimiter
 	previews          *limits.FairSemaphore
-	checks            []checks.Check
-	readiness         singleflight.Group
+	// partialPreviews is apart, so that first rows never wait for a whole scan.
+	partialPreviews *limits.FairSemaphore
+	checks          []checks.Check
+	readiness       singleflight.Group
 
 	// draining is closed when a shutdown begins, and ends streams and waits.
 	draining chan struct{}
@@ -83,7 +85,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{
 		config: config, draining: make(chan struct{}), previews: limits.NewFairSemaphore(maxPreviewsAtOnce), sweepNow: loop.NewSignal(),
-		rates: limits.NewRateLimiter(config.MaxRequestsPerSecond), requests: limits.NewConcurrencyLimiter(maxRequestsAtOnce), streams: limits.NewConcurrencyLimiter(config.MaxStreams),
+		partialPreviews: limits.NewFairSemaphore(maxPreviewsAtOnce),
+		rates:           limits.NewRateLimiter(config.MaxRequestsPerSecond), requests: limits.NewConcurrencyLimiter(maxRequestsAtOnce), streams: limits.NewConcurrencyLimiter(config.MaxStreams),
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.connect(ctx); err != nil {

@@ -26,6 +26,7 @@ type PreviewRequest struct {
 	Rows             int               `json:"rows,omitempty"`
 	IgnoreRemembered bool              `json:"ignore_remembered,omitempty"`
 	Corrects         string            `json:"corrects,omitempty"`
+	Partial          bool              `json:"partial,omitempty"`
 }
 
 type Preview struct {
@@ -41,6 +42,7 @@ type Preview struct {
 	Total      int64              `json:"total"`
 	Rows       []PreviewRow       `json:"rows"`
 	Problem    *Failure           `json:"problem"`
+	Partial    bool               `json:"partial,omitempty"`
 }
 
 type PreviewRow struct {

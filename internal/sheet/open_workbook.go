@@ -26,7 +26,7 @@ func (s *scan) openWorkbook(ctx context.Context, stream io.Reader, size int64) e
 	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, book)
+	s.closers, book.LazyStrings = append(s.closers, book), s.startOnly
 	for _, sheet := range book.Sheets {
 		s.sheets = append(s.sheets, storable(sheet.Name, maxValue))
 	}

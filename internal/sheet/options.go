@@ -34,6 +34,9 @@ type Request struct {
 	WholeFile bool
 	// Corrects is nil unless the file is the correction of an earlier import.
 	Corrects *Correction
+
+	// startOnly says that the scan will stop after the first rows.
+	startOnly bool
 }
 
 func defaultLimits(l tasks.FileLimits) tasks.FileLimits {

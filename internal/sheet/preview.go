@@ -29,6 +29,9 @@ type PreviewResult struct {
 	Rows  []PreviewRow `json:"rows"`
 	// Problem is why the file would be refused with these options. Total is then 0, and Rows is empty.
 	Problem *tasks.Failure `json:"problem"`
+	// Partial says that only the start of the file was read. Total is then 0, and
+	// the rest may yet have the file refused, or its numbers and dates read otherwise.
+	Partial bool `json:"partial"`
 }
 
 // PreviewRow is a row as it would be read.
@@ -49,10 +52,27 @@ var unfixableByOptions = map[string]bool{
 // Preview scans a whole file, as a run does, and shows its first rows. A
 // failure that options may cure is in the result, beside what was found.
 func Preview(ctx context.Context, source Source, request Request, rows int) (*PreviewResult, error) {
+	return previewUpTo(ctx, source, request, rows, math.MaxInt64)
+}
+
+// startRows is how many rows PreviewStart scans.
+const startRows = 1000
+
+// PreviewStart is Preview from a file's first rows alone, so that its time does not
+// grow with theirs. For a short file the two are the same.
+func PreviewStart(ctx context.Context, source Source, request Request, rows int) (*PreviewResult, error) {
+	request.startOnly = true
+	return previewUpTo(ctx, source, request, rows, startRows)
+}
+
+func previewUpTo(ctx context.Context, source Source, request Request, rows int, maxRows int64) (*PreviewResult, error) {
 	s := newScan(request, io.Discard)
 	defer s.close()
 	s.sample = make([]grid.Row, 0, max(rows, 0))
-	err := s.run(ctx, source, math.MaxInt64)
+	err := s.run(ctx, source, maxRows)
+	if err == nil && s.plan.Rows >= maxRows {
+		return s.partialFindings(ctx)
+	}
 	if err == nil {
 		err = s.finish()
 	}
@@ -63,20 +83,46 @@ func Preview(ctx context.Context, source Source, request Request, rows int) (*Pr
 		}
 		return result, nil
 	}
-	decoder, err := newDecoder(request.Columns, &s.plan)
-	if err != nil {
-		return nil, err
-	}
 	result.Total = s.plan.Rows
+	return result, s.addSample(ctx, result)
+}
+
+// partialFindings leaves out the warnings and refusals that later rows could disprove.
+func (s *scan) partialFindings(ctx context.Context) (*PreviewResult, error) {
+	result := s.findings()
+	result.Partial = true
+	s.plan.Width = max(s.plan.Width, s.trailing.tolerated(&s.plan))
+	if s.detectConventions() == nil {
+		return result, s.addSample(ctx, result)
+	}
+	// Nothing tells yet how to read the numbers or dates, so the cells stay as written.
+	for _, row := range s.sample {
+		values := map[string]*string{}
+		for _, column := range s.plan.Columns {
+			values[column.Name] = nil
+			if text := s.plan.cell(row.Cells, column.Position).Text; text != "" {
+				values[column.Name] = new(storable(text, maxMessage))
+			}
+		}
+		result.Rows = append(result.Rows, PreviewRow{Row: row.Number, Values: values})
+	}
+	return result, nil
+}
+
+func (s *scan) addSample(ctx context.Context, result *PreviewResult) error {
+	decoder, err := newDecoder(s.Columns, &s.plan)
+	if err != nil {
+		return err
+	}
 	if err := s.markSampleRepeats(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	reader := &Reader{plan: &s.plan}
 	for _, row := range s.sample {
 		record := reader.record(row, make([]grid.Cell, len(s.plan.Columns)))
 		result.Rows = append(result.Rows, decoder.preview(&record))
 	}
-	return result, nil
+	return nil
 }
 
 func (s *scan) findings() *PreviewResult {

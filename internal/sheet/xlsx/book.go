@@ -28,6 +28,9 @@ type Sheet struct {
 type Book struct {
 	// Sheets are in the order of their tabs. There is at least one.
 	Sheets []Sheet
+	// LazyStrings reads the shared strings only as far as cells need them, so damage
+	// past that goes unnoticed. It is for a look at the first rows.
+	LazyStrings bool
 
 	archive  *archive
 	limits   tasks.FileLimits
@@ -38,6 +41,8 @@ type Book struct {
 	stringsPart  string
 	formats      []numberFormat
 	strings      stringTable
+	// unread stands before the shared strings that are not in strings yet, if any.
+	unread *scanner
 	// loaded says that formats and strings have been read.
 	loaded  bool
 	loadErr error

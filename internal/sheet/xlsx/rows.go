@@ -234,7 +234,7 @@ func (b *Book) interpret(stored *storedCell) (grid.Cell, error) {
 		if err != nil {
 			index = -1
 		}
-		text, err := b.strings.get(index)
+		text, err := b.sharedString(index)
 		return textCell(text, isTextFormat), err
 	case "b":
 		return booleanCell(value)

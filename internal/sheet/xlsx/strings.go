@@ -31,21 +31,46 @@ type cachedPage struct {
 	text   string
 }
 
-func (b *Book) readStrings(ctx context.Context) error {
+func (b *Book) readStrings(ctx context.Context) (err error) {
 	if b.stringsPart == "" {
 		return nil
 	}
-	return b.archive.read(ctx, b.stringsPart, "sst", func(s *scanner) {
-		for s.child(1) {
-			if s.name == "si" {
-				s.fail(b.strings.add(richText(s)))
-			}
+	b.unread, err = b.archive.open(ctx, b.stringsPart, "sst")
+	for err == nil && b.unread != nil && !b.LazyStrings {
+		err = b.readString()
+	}
+	return err
+}
+
+// readString adds the next shared string, or finishes the table.
+func (b *Book) readString() error {
+	s := b.unread
+	if s.child(1) {
+		if s.name == "si" {
+			s.fail(b.strings.add(richText(s)))
 		}
-		s.fail(b.strings.turnPage())
-		if errors.Is(s.err, errTokenTooLong) {
-			s.err = textTooLarge(b.limits.MaxRecordBytes)
+		return nil
+	}
+	b.unread = nil
+	s.fail(b.strings.turnPage())
+	if errors.Is(s.err, errTokenTooLong) {
+		s.err = textTooLarge(b.limits.MaxRecordBytes)
+	}
+	return asDamaged(b.stringsPart, s.finish())
+}
+
+func (b *Book) sharedString(index int) (string, error) {
+	for b.unread != nil && !b.strings.isResident(index) {
+		if err := b.readString(); err != nil {
+			return "", err
 		}
-	})
+	}
+	return b.strings.get(index)
+}
+
+// isResident reports whether a string can be had while the table is still being filled.
+func (t *stringTable) isResident(index int) bool {
+	return index >= 0 && index < len(t.ends) && int(t.ends[index]) <= len(t.resident)*pageSize
 }
 
 // richText joins the runs of a string, without its phonetic guides.
