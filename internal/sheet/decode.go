@@ -28,6 +28,8 @@ type Decoder struct {
 	key       tasks.Text
 	// text is set where the rows are TextRows.
 	text *textSetter
+	// cleanMessages is keyed by their English.
+	cleanMessages map[string]tasks.Text
 }
 
 // Decoder fails where the plan's columns no longer fit the struct.

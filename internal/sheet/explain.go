@@ -41,18 +41,30 @@ func (d *Decoder) shownValue(record *Record, column int) string {
 // Explain makes the error for a row that a handler or the database rejected. It
 // keeps the row's sensitive values out, and the result can always be stored.
 func (d *Decoder) Explain(record *Record, column, code string, message tasks.Text) tasks.RowError {
-	secrets := d.secrets(record)
-	clean := make(tasks.Text, len(message))
-	for _, tag := range slices.Sorted(maps.Keys(message))[:min(len(message), maxLanguages)] {
-		clean[storable(tag, maxName)] = storable(scrub(message[tag], secrets), maxMessage)
-	}
 	return tasks.RowError{
 		Row:     record.Row,
 		Column:  storable(column, maxName),
 		Value:   d.shownValue(record, d.indexOf(column)),
 		Code:    storable(cmp.Or(code, "rejected"), maxName),
-		Message: clean,
+		Message: d.cleaned(message, d.secrets(record)),
 	}
+}
+
+// cleaned makes a message fit to be stored. It remembers the results, since a bad file repeats a few.
+func (d *Decoder) cleaned(message tasks.Text, secrets []string) tasks.Text {
+	const mostRemembered = 256
+	if known, found := d.cleanMessages[message["en"]]; found && secrets == nil && maps.Equal(known, message) {
+		return known
+	}
+	clean := make(tasks.Text, len(message))
+	for _, tag := range slices.Sorted(maps.Keys(message))[:min(len(message), maxLanguages)] {
+		clean[storable(tag, maxName)] = storable(scrub(message[tag], secrets), maxMessage)
+	}
+	if len(d.cleanMessages)%mostRemembered == 0 {
+		d.cleanMessages = map[string]tasks.Text{}
+	}
+	d.cleanMessages[clean["en"]] = clean
+	return clean
 }
 
 // Suggestions keeps the first few that can be stored whole. A value that is near

@@ -85,10 +85,10 @@ func (a *attempt) storeRejected(ctx context.Context, db postgres.DB, effects txn
 		err = store.DeleteRows(ctx, db, a.task.ID)
 	}
 	if err == nil {
-		late, err = store.AddRejected(ctx, db, a.task.ID, effects.RejectedLate)
+		late, err = store.AddRejectedLate(ctx, db, a.task.ID, effects.RejectedLate)
 	}
 	if err == nil {
-		_, err = store.AddRejected(ctx, db, a.task.ID, advance.Rejected)
+		err = store.AddRejected(ctx, db, a.task.ID, advance.Rejected)
 	}
 	return late, errs.MarkOutage(err)
 }

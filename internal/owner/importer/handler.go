@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -66,7 +65,7 @@ func (b *batch) handleAtOnce(ctx context.Context, end int) chunk {
 	if err != nil {
 		return chunk{end: end, refused: refused, err: err}
 	}
-	for _, u := range slices.Sorted(maps.Keys(refused)) {
+	for u := b.next; u < end && refused != nil && len(b.worker.Def.Import.GroupBy) > 0; u++ {
 		// The handler may have written the rows that it did not reject itself.
 		if slices.ContainsFunc(refused[u], func(row tasks.RowError) bool { return row.Code == codeGroupRejected }) {
 			return chunk{end: end, culprit: &failingUnit{u, refused[u]}, err: &tasks.Rejection{}}
@@ -89,15 +88,17 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 	if view.reasons == nil || (err != nil && (!view.gaveAsReason(err) || !b.worker.isRowError(err))) {
 		return nil, err
 	}
-	refused, u := map[int][]tasks.RowError{}, from
-	for _, record := range slices.Sorted(maps.Keys(view.reasons)) {
-		for block.units[u+1].record <= record {
-			u++
+	refused, faults := make(map[int][]tasks.RowError, view.rejected), make([]tasks.RowError, 0, view.rejected)
+	for u := from; u < to; u++ {
+		start := len(faults)
+		for row := block.units[u].row; row < block.units[u+1].row; row++ {
+			if given := view.reasons[row-view.first]; given.rejected {
+				faults = append(faults, b.worker.explain(&block.records[block.recordOf[row]], given.reason))
+			}
 		}
-		refused[u] = append(refused[u], b.worker.explain(&block.records[record], view.reasons[record]))
-	}
-	for u, faults := range refused {
-		refused[u] = rejectUnit(block.recordsOf(u), faults)
+		if len(faults) > start {
+			refused[u] = rejectUnit(block.recordsOf(u), slices.Clip(faults[start:]))
+		}
 	}
 	return refused, err
 }
@@ -106,30 +107,31 @@ func (b *batch) call(ctx context.Context, from, to int) (map[int][]tasks.RowErro
 type batchView struct {
 	block      *block
 	first, end int
-	// reasons is keyed by record.
-	reasons map[int]error
+	// reasons has one for each row, once any is rejected.
+	reasons  []givenReason
+	rejected int
 }
 
-func (v *batchView) record(i int) int { return v.block.recordOf[v.first:v.end:v.end][i] }
+type givenReason struct {
+	rejected bool
+	reason   error
+}
 
-func (v *batchView) Number(i int) int64 { return v.block.records[v.record(i)].Row }
+func (v *batchView) Number(i int) int64 {
+	return v.block.records[v.block.recordOf[v.first:v.end:v.end][i]].Row
+}
 
 func (v *batchView) Reject(i int, reason error) {
 	if v.reasons == nil {
-		v.reasons = map[int]error{}
+		v.reasons = make([]givenReason, v.end-v.first)
 	}
-	if _, already := v.reasons[v.record(i)]; !already {
-		v.reasons[v.record(i)] = reason
+	if !v.reasons[i].rejected {
+		v.reasons[i], v.rejected = givenReason{true, reason}, v.rejected+1
 	}
 }
 
 // gaveAsReason reports whether the handler rejected a row for the error that it
 // then returned, and so has said which row that error is about.
 func (v *batchView) gaveAsReason(err error) bool {
-	for _, reason := range v.reasons {
-		if errors.Is(err, reason) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(v.reasons, func(given givenReason) bool { return errors.Is(err, given.reason) })
 }
