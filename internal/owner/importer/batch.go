@@ -98,6 +98,9 @@ func (b *batch) try(ctx context.Context, end int) error {
 	_, snoozed := errors.AsType[seam.SnoozeError](result.err)
 	// ON CONFLICT DO UPDATE refuses two rows with one key, each of which is fine alone.
 	keyTwice := result.end > b.next+1 && postgres.HasState(result.err, "21000")
+	if keyTwice {
+		b.worker.chunks.Collided(result.end - b.next)
+	}
 	switch {
 	case pastMaxErrors:
 		b.stopAt = stopAt

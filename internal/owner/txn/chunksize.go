@@ -6,7 +6,12 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-const firstChunkSize = 100
+const (
+	firstChunkSize = 100
+	// Where fewer rows than denseGap pass between failures, most chunks of two would be
+	// undone. So rows go one by one, until rowByRowRun have passed.
+	denseGap, rowByRowRun = 4, 12
+)
 
 // ChunkSize sizes the chunks that a handler gets: large enough to be fast, small
 // enough to stay within the batch time, and no larger than the distance between
@@ -16,16 +21,23 @@ type ChunkSize struct {
 	budget    time.Duration
 	// sinceFailure counts the rows or groups since the last one that failed.
 	sinceFailure int
+	// lastGap is what sinceFailure was at the last failure.
+	lastGap int
+	// rowByRow is how many more must pass before chunks grow again.
+	rowByRow int
 }
 
 // NewChunkSize starts small, since nothing is known of the handler yet.
 func NewChunkSize(config *tasks.Config) ChunkSize {
-	return ChunkSize{Size: min(firstChunkSize, config.BatchRows), Max: config.BatchRows, budget: config.BatchTime}
+	return ChunkSize{Size: min(firstChunkSize, config.BatchRows), Max: config.BatchRows, budget: config.BatchTime, lastGap: denseGap}
 }
 
 // Passed records a chunk that was applied.
 func (c *ChunkSize) Passed(units int, took time.Duration) {
 	c.sinceFailure += units
+	if c.rowByRow = max(c.rowByRow-units, 0); c.rowByRow > 0 {
+		return
+	}
 	inBudget := float64(units) * float64(c.budget) / float64(max(took, 1))
 	// A short chunk at a block's end says little about the speed of a full one.
 	if took > c.budget || units == c.Size {
@@ -41,5 +53,15 @@ func (c *ChunkSize) Failed(foundAtOnce bool) {
 	} else {
 		c.Size = max(min(c.Size, c.sinceFailure/2), 1)
 	}
-	c.sinceFailure = 0
+	if c.sinceFailure < denseGap && c.lastGap < denseGap {
+		c.Size, c.rowByRow = 1, rowByRowRun
+	}
+	c.lastGap, c.sinceFailure = c.sinceFailure, 0
+}
+
+// Collided records that a chunk failed although each of its rows may be fine alone.
+func (c *ChunkSize) Collided(units int) {
+	if c.Size = max(min(c.Size, units/2), 1); c.Size == 1 {
+		c.rowByRow = rowByRowRun
+	}
 }
