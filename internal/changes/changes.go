@@ -48,10 +48,13 @@ func appendText(buf []byte, text string) []byte {
 	return append(binary.AppendUvarint(buf, uint64(len(text))), text...)
 }
 
+// likePrevious stands for the number of fields, which is stored plus one, in an entry that has only its values.
+const likePrevious = 0
+
 // Append encodes an entry. Entries that follow each other make a block.
 func Append(buf []byte, e *Entry) []byte {
-	buf = appendText(appendText(binary.AppendUvarint(buf, uint64(e.Row)), e.Action), e.Note)
-	buf = binary.AppendUvarint(buf, uint64(len(e.Fields)))
+	buf = binary.AppendUvarint(binary.AppendUvarint(buf, uint64(e.Row)), uint64(len(e.Fields))+1)
+	buf = appendText(appendText(buf, e.Action), e.Note)
 	for i := range e.Fields {
 		f, flags := &e.Fields[i], byte(0)
 		if f.Key {
@@ -63,6 +66,28 @@ func Append(buf []byte, e *Entry) []byte {
 		buf = appendText(appendText(appendText(appendText(append(buf, flags), f.Name), f.Stored), f.Before), f.After)
 	}
 	return buf
+}
+
+// AppendAfter is Append for a block whose last entry is previous, unless that is nil.
+// Where the two differ only in their rows and values, it leaves the names out.
+func AppendAfter(buf []byte, e, previous *Entry) []byte {
+	if previous == nil || !e.isLike(previous) {
+		return Append(buf, e)
+	}
+	buf = append(binary.AppendUvarint(buf, uint64(e.Row)), likePrevious)
+	for i := range e.Fields {
+		buf = appendText(appendText(buf, e.Fields[i].Before), e.Fields[i].After)
+	}
+	return buf
+}
+
+func (e *Entry) isLike(other *Entry) bool {
+	like := e.Action == other.Action && e.Note == other.Note && len(e.Fields) == len(other.Fields)
+	for i := 0; like && i < len(e.Fields); i++ {
+		a, b := &e.Fields[i], &other.Fields[i]
+		like = a.Name == b.Name && a.Stored == b.Stored && a.Key == b.Key && a.Sensitive == b.Sensitive
+	}
+	return like
 }
 
 var errDamaged = errors.New("the record of changes is damaged")
@@ -94,17 +119,30 @@ func (d *decoder) text() (text string) {
 	return text
 }
 
-// Each visits a block's entries. The entry and its Fields are reused.
+// entry replaces the previous entry by the next.
+func (d *decoder) entry(e *Entry) {
+	e.Row = int64(d.number())
+	fields := d.number()
+	if fields == likePrevious {
+		for i := range e.Fields {
+			e.Fields[i].Before, e.Fields[i].After = d.text(), d.text()
+		}
+		return
+	}
+	e.Action, e.Note, e.Fields = d.text(), d.text(), e.Fields[:0]
+	for ; fields > 1 && !d.damaged; fields-- {
+		flags := d.number()
+		e.Fields = append(e.Fields, Field{
+			Name: d.text(), Stored: d.text(), Before: d.text(), After: d.text(), Key: flags&keyFlag != 0, Sensitive: flags&sensitiveFlag != 0,
+		})
+	}
+}
+
+// Each visits a block's entries. The entry and its Fields are reused, and must not be changed.
 func Each(block []byte, visit func(*Entry) error) error {
 	var e Entry
 	for d := (decoder{rest: string(block)}); d.rest != ""; {
-		e = Entry{Row: int64(d.number()), Action: d.text(), Note: d.text(), Fields: e.Fields[:0]}
-		for fields := d.number(); fields > 0 && !d.damaged; fields-- {
-			flags := d.number()
-			e.Fields = append(e.Fields, Field{
-				Name: d.text(), Stored: d.text(), Before: d.text(), After: d.text(), Key: flags&keyFlag != 0, Sensitive: flags&sensitiveFlag != 0,
-			})
-		}
+		d.entry(&e)
 		if d.damaged {
 			return errDamaged
 		}

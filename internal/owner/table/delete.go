@@ -66,6 +66,19 @@ func (s *session) deleteLocked(ctx context.Context, identities [][]string) (dele
 	return deleted, append(kept, spared...), err
 }
 
+// deletesPlainly reports whether a DELETE removes just the rows that it finds, with no foreign key,
+// trigger, rule or policy to take part. The lock that it takes keeps that so.
+func (s *session) deletesPlainly(ctx context.Context) (plain bool, err error) {
+	if err := exec(ctx, s.conn, "LOCK TABLE "+s.table.Stored.SQL()+" IN ROW EXCLUSIVE MODE"); err != nil {
+		return false, err
+	}
+	// A foreign key into the table is a trigger on it, and 8 is the bit of DELETE.
+	err = s.conn.QueryRow(ctx, `
+		SELECT NOT (relhasrules OR relrowsecurity OR relhassubclass OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 8 <> 0))
+		FROM pg_class c WHERE oid = $1::text::regclass`, s.table.Stored.SQL()).Scan(&plain)
+	return plain, err
+}
+
 func isSelfReference(key catalog.ForeignKey) bool { return key.From == key.To }
 
 // referrers returns the foreign keys into the table whose rows this role may read,

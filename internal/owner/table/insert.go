@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
@@ -15,6 +16,8 @@ import (
 type insertedColumn struct {
 	stored *catalog.Column
 	at     func(i int) string
+	// fromFile says that each value is a cell or empty, and none a default or an assignment.
+	fromFile bool
 }
 
 // insert adds rows in their order, by COPY unless Postgres refuses that or the rows must be read back.
@@ -27,27 +30,19 @@ func (w *writer) insert(ctx context.Context, rows []*row) error {
 	if err != nil {
 		return err
 	}
-	stored := w.table.Stored
-	names := " (" + commas(mapped(columns, func(c insertedColumn) string { return quote(c.stored.Name) })) + ")"
-	var st statement
+	canCopy := len(columns) > 0 && !w.table.Stored.RowSecurity && !w.table.Stored.Rules
+	var record func()
+	if canCopy && w.recording {
+		if columns, record, err = w.predict(ctx, rows, columns); err != nil {
+			return err
+		}
+		canCopy = record != nil
+	}
 	var count int
-	if len(columns) == 0 || stored.RowSecurity || stored.Rules || w.recording {
-		values := mapped(columns, func(c insertedColumn) string { return st.texts(len(rows), c.at) + "::" + c.stored.Type.Plain })
-		source := names + " SELECT " + commas(values)
-		if len(columns) == 0 {
-			source = " SELECT FROM generate_series(1, " + strconv.Itoa(len(rows)) + ")"
-		}
-		recorder, next := w.newRecorder(&st, w.contentColumns()), 0
-		if recorder != nil {
-			source += " RETURNING NULL" + recorder.returning()
-		}
-		count, err = st.run(ctx, w.conn, "INSERT INTO "+stored.SQL()+" AS t"+source, func(values [][]byte) {
-			recorder.add(rows[next].number, tasks.ActionInsert, "", nil, values[1:])
-			next++
-		})
+	if canCopy {
+		count, err = w.copyRows(ctx, len(rows), columns, record)
 	} else {
-		tag, copyErr := w.conn.PgConn().CopyFrom(ctx, &copyText{columns: columns, rows: len(rows)}, "COPY "+stored.SQL()+names+" FROM STDIN")
-		count, err = int(tag.RowsAffected()), copyErr
+		count, err = w.insertSelect(ctx, rows, columns)
 	}
 	switch {
 	case err != nil:
@@ -56,6 +51,38 @@ func (w *writer) insert(ctx context.Context, rows []*row) error {
 		return errSkipped
 	}
 	return w.advanceSequences(ctx, rows, w.table.Columns)
+}
+
+func columnList(columns []insertedColumn) string {
+	return " (" + commas(mapped(columns, func(c insertedColumn) string { return quote(c.stored.Name) })) + ")"
+}
+
+// copyRows calls meanwhile, unless it is nil, while Postgres works on the rows.
+func (w *writer) copyRows(ctx context.Context, rows int, columns []insertedColumn, meanwhile func()) (int, error) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	if meanwhile != nil {
+		running.Go(meanwhile)
+	}
+	tag, err := w.conn.PgConn().CopyFrom(ctx, &copyText{columns: columns, rows: rows}, "COPY "+w.table.Stored.SQL()+columnList(columns)+" FROM STDIN")
+	return int(tag.RowsAffected()), err
+}
+
+func (w *writer) insertSelect(ctx context.Context, rows []*row, columns []insertedColumn) (int, error) {
+	var st statement
+	values := mapped(columns, func(c insertedColumn) string { return st.texts(len(rows), c.at) + "::" + c.stored.Type.Plain })
+	source := columnList(columns) + " SELECT " + commas(values)
+	if len(columns) == 0 {
+		source = " SELECT FROM generate_series(1, " + strconv.Itoa(len(rows)) + ")"
+	}
+	recorder, next := w.newRecorder(&st, w.contentColumns()), 0
+	if recorder != nil {
+		source += " RETURNING NULL" + recorder.returning()
+	}
+	return st.run(ctx, w.conn, "INSERT INTO "+w.table.Stored.SQL()+" AS t"+source, func(values [][]byte) {
+		recorder.add(rows[next].number, tasks.ActionInsert, "", nil, values[1:])
+		next++
+	})
 }
 
 func (w *writer) insertedColumns(ctx context.Context, rows []*row) (columns []insertedColumn, err error) {
@@ -74,7 +101,8 @@ func (w *writer) insertedColumns(ctx context.Context, rows []*row) (columns []in
 		a := model.AssignmentTo(slices.Concat(w.table.Scope, w.table.OnInsert), stored.Name)
 		switch {
 		case a != nil && a.Variable == model.UUID:
-			fallback = func(int) string { return w.valueOf(*a) }
+			ids := mapped(rows, func(*row) string { return w.valueOf(*a) })
+			fallback = func(i int) string { return ids[i] }
 		case a != nil:
 			value := w.valueOf(*a)
 			fallback = func(int) string { return value }
@@ -93,9 +121,9 @@ func (w *writer) insertedColumns(ctx context.Context, rows []*row) (columns []in
 					return cell
 				}
 				return fallback(i)
-			}})
+			}, filled == len(rows) || a == nil && stored.Default == ""})
 		} else if fallback != nil {
-			columns = append(columns, insertedColumn{stored, fallback})
+			columns = append(columns, insertedColumn{stored, fallback, false})
 		}
 	}
 	return columns, nil

@@ -22,10 +22,16 @@ const losslessText = "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postg
 type recorder struct {
 	session *session
 	fields  []changes.Field
-	// selected has the SQL of each field, in terms of t, and needed says that it is recorded even if unchanged.
+	// For each field, selected has its SQL in terms of t, and reads the column of t in that.
+	// needed says that it is recorded even if unchanged.
 	selected []string
+	reads    []*catalog.Column
 	needed   []bool
-	entry    changes.Entry
+	// entries holds the current entry and the one before it, in turns.
+	entries [2]changes.Entry
+	added   int
+	// end is the size of the session's block after the last entry.
+	end int
 }
 
 // newRecorder covers the given columns, the identity and the key. Users see those that are declared.
@@ -51,17 +57,18 @@ func (s *session) newRecorder(st *statement, columns []*catalog.Column) *recorde
 		}
 		switch {
 		case c != nil && (c.Reference != nil || c.StoredValues != nil):
-			r.addField(changes.Field{Name: c.Name, Key: inKey, Sensitive: c.Sensitive}, s.shown(st, c), inKey)
+			r.addField(changes.Field{Name: c.Name, Key: inKey, Sensitive: c.Sensitive}, stored, s.shown(st, c), inKey)
 		case c != nil && (inKey || !c.ReadOnly):
 			raw.Name, raw.Key, raw.Sensitive = c.Name, inKey, c.Sensitive
 		}
-		r.addField(raw, sql, identifies || raw.Key)
+		r.addField(raw, stored, sql, identifies || raw.Key)
 	}
 	return r
 }
 
-func (r *recorder) addField(f changes.Field, sql string, needed bool) {
-	r.fields, r.selected, r.needed = append(r.fields, f), append(r.selected, sql), append(r.needed, needed)
+func (r *recorder) addField(f changes.Field, reads *catalog.Column, sql string, needed bool) {
+	r.fields, r.reads = append(r.fields, f), append(r.reads, reads)
+	r.selected, r.needed = append(r.selected, sql), append(r.needed, needed)
 }
 
 // show lets users see what is assigned, though no file holds it.
@@ -99,21 +106,32 @@ func (r *recorder) add(row int64, action tasks.Action, note string, before, afte
 	if r == nil {
 		return
 	}
-	r.entry = changes.Entry{Row: row, Action: string(action), Note: note, Fields: r.entry.Fields[:0]}
-	for i, f := range r.fields {
-		f.Before, f.After = changes.Null, changes.Null
+	r.addTexts(row, action, note, after == nil, func(i int) (was, is string) {
+		was, is = changes.Null, changes.Null
 		if before != nil {
-			f.Before = textOrAbsent(before[i])
+			was = textOrAbsent(before[i])
 		}
 		if after != nil {
-			f.After = textOrAbsent(after[i])
+			is = textOrAbsent(after[i])
 		}
+		return was, is
+	})
+}
+
+func (r *recorder) addTexts(row int64, action tasks.Action, note string, deleted bool, values func(field int) (before, after string)) {
+	entry, previous := &r.entries[r.added%2], &r.entries[(r.added+1)%2]
+	*entry = changes.Entry{Row: row, Action: string(action), Note: note, Fields: entry.Fields[:0]}
+	for i, f := range r.fields {
 		// A deleted row keeps its NULLs, so that it does not come back with defaults.
-		if f.Before != f.After || r.needed[i] || after == nil {
-			r.entry.Fields = append(r.entry.Fields, f)
+		if f.Before, f.After = values(i); f.Before != f.After || r.needed[i] || deleted {
+			entry.Fields = append(entry.Fields, f)
 		}
 	}
-	r.session.recorded = changes.Append(r.session.recorded, &r.entry)
+	if r.added == 0 || r.end != len(r.session.recorded) {
+		previous = nil
+	}
+	r.session.recorded = changes.AppendAfter(r.session.recorded, entry, previous)
+	r.added, r.end = r.added+1, len(r.session.recorded)
 }
 
 // addUpdate takes what old returns.

@@ -207,8 +207,15 @@ func (s *session) remove(ctx context.Context, rows []*reversal) error {
 	intact := mapped(s.contentColumns(), func(column *catalog.Column) string {
 		return holds(column, f.addTexts(func(i int) string { return rows[i].after(column) })+"::"+column.Type.Plain)
 	})
-	sql := "SELECT " + ordinal + " FROM " + s.table.Stored.SQL() + " t, " + f.from() + " WHERE " + and(append(intact, f.matches(s.table.Identity()))...) + " FOR UPDATE OF t"
-	locked, err := s.keepOthers(ctx, f, sql, rows)
+	table, where := s.table.Stored.SQL(), " WHERE "+and(append(intact, f.matches(s.table.Identity()))...)
+	switch plain, err := s.deletesPlainly(ctx); {
+	case err != nil:
+		return err
+	case plain:
+		_, err := s.keepOthers(ctx, f, "DELETE FROM "+table+" t USING "+f.from()+where+" RETURNING "+ordinal, rows)
+		return err
+	}
+	locked, err := s.keepOthers(ctx, f, "SELECT "+ordinal+" FROM "+table+" t, "+f.from()+where+" FOR UPDATE OF t", rows)
 	if err != nil || len(locked) == 0 {
 		return err
 	}
