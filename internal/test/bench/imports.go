@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/taskcenter-go/taskcenter/internal/rest"
+	"github.com/taskcenter-go/taskcenter/internal/test/bench/workload"
 )
 
 const (
@@ -122,9 +123,37 @@ func benchImport(ctx context.Context, s *site) ([]finding, error) {
 		return nil, err
 	}
 	peer, serial, parallel, floor := results[0], results[1], results[2], results[3]
-	inRanges := timeAgainst(fmt.Sprintf("the same in %d ranges", ranges), psql, peer, parallel, 1)
-	inRanges.reference += fmt.Sprintf(" (%d at once, %s)", ranges, duration(floor.median()))
-	return []finding{timeAgainst("CSV import, "+count(rows)+" rows", psql, peer, serial, 1.4, memoryUnder(serial.peak(), memoryLimit)), inRanges}, nil
+	inRanges := timeAgainst(fmt.Sprintf("the same in %d ranges", ranges), "one range", serial, parallel, 1)
+	inRanges.reference += fmt.Sprintf(" (%d × %s at once, %s)", ranges, psql, duration(floor.median()))
+	return []finding{timeAgainst("CSV import, "+count(rows)+" rows", psql, peer, serial, 1.15, memoryUnder(serial.peak(), memoryLimit)), inRanges}, nil
+}
+
+var handlersOwner = program{name: "handlers", argv: []string{"helper", "handlers"}}
+
+// benchWaiting shows what ranges gain where the cores are not the limit.
+func benchWaiting(ctx context.Context, s *site) ([]finding, error) {
+	const ranges = 4
+	rows := s.rows(2000)
+	file, err := s.writeLines("lines", rows, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.owner = handlersOwner
+	in := func(ranges int) contender {
+		i := file.importing(fmt.Sprintf(`{"parallel": %d}`, ranges))
+		i.definition = "waiting"
+		return s.filling(fmt.Sprint("ranges: ", ranges), s.timing(i), s.hasLines(rows))
+	}
+	results, err := inTurn(ctx, s.Reps, in(1), in(ranges))
+	if err != nil {
+		return nil, err
+	}
+	ratio := results[0].over(results[1])
+	return []finding{{
+		work:      fmt.Sprintf("a handler that waits %s for each of %s rows, in %d ranges", duration(workload.Wait), count(rows), ranges),
+		reference: "one range, " + rate(rows, results[0]), product: rate(rows, results[1]),
+		ratio: ratio, memory: results[1].peak(), targets: []target{atLeast(ratio, 3)},
+	}}, nil
 }
 
 func benchUpsert(ctx context.Context, s *site) ([]finding, error) {
@@ -150,21 +179,4 @@ func benchUpsert(ctx context.Context, s *site) ([]finding, error) {
 		return nil, err
 	}
 	return []finding{timeAgainst("upsert, "+count(rows)+" rows, half of them new", psql+" and one upsert", results[0], results[1], 1.3)}, nil
-}
-
-func benchRejects(ctx context.Context, s *site) ([]finding, error) {
-	rows := s.rows(million)
-	clean, err := s.writeLines("clean", rows, nil)
-	if err != nil {
-		return nil, err
-	}
-	spoilt, err := s.writeLines("spoilt", rows, unknownCenter)
-	if err != nil {
-		return nil, err
-	}
-	results, err := inTurn(ctx, s.Reps, s.importLines("clean", clean, ""), s.importLines("1% rejected", spoilt, ""))
-	if err != nil {
-		return nil, err
-	}
-	return []finding{timeAgainst(count(rows)+" rows, 1% rejected by the handler", "the clean import", results[0], results[1], 1.2)}, nil
 }

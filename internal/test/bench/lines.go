@@ -29,9 +29,11 @@ type line struct {
 	cents     int64
 	validFrom time.Time
 	active    bool
+	// unit follows the amount.
+	unit string
 }
 
-func (l line) amount() string { return fmt.Sprintf("%.2f", float64(l.cents)/100) }
+func (l line) amount() string { return fmt.Sprintf("%.2f%s", float64(l.cents)/100, l.unit) }
 
 // lines yields the same n rows each time, by ascending code.
 func lines(n int) iter.Seq2[int, line] {
@@ -55,21 +57,26 @@ type lineFile struct {
 	rejected int64
 }
 
-// The ways to spoil a row: for the handler, and for the table's check alone.
-func unknownCenter(l *line)  { l.center = 99 }
-func negativeAmount(l *line) { l.cents = -l.cents }
+// The ways to spoil a row: for the handler, for the table's check alone, and for the parser.
+func unknownCenter(l *line)    { l.center = 99 }
+func negativeAmount(l *line)   { l.cents = -l.cents }
+func unreadableAmount(l *line) { l.unit = "?" }
 
-// writeLines writes a CSV. Unless spoil is nil, it is applied to one row in each
-// hundred, at a random place.
+// writeLines writes a CSV. Unless spoil is nil, it is applied to one row in each hundred.
 func (s *site) writeLines(name string, n int, spoil func(*line)) (lineFile, error) {
+	return s.writeSpoilt(name, n, 100, spoil)
+}
+
+// writeSpoilt applies spoil to one row in every so many, at a random place.
+func (s *site) writeSpoilt(name string, n, every int, spoil func(*line)) (lineFile, error) {
 	file := lineFile{path: s.path(name + ".csv")}
 	random := rand.New(rand.NewPCG(2, 2))
 	err := writeFile(file.path, func(w io.Writer) error {
 		fmt.Fprintln(w, lineColumns)
 		var spoilt int
 		for i, l := range lines(n) {
-			if i%100 == 0 {
-				spoilt = i + random.IntN(100)
+			if i%every == 0 {
+				spoilt = i + random.IntN(every)
 			}
 			if spoil != nil && i == spoilt {
 				spoil(&l)
@@ -116,6 +123,12 @@ func writeFile(path string, write func(io.Writer) error) error {
 	}
 	buffered := bufio.NewWriterSize(file, 1<<20)
 	return errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+}
+
+func (s *site) hasLines(want int) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return s.expect(ctx, int64(want), `SELECT count(*) FROM budget.lines`)
+	}
 }
 
 // holds checks that the table has the file's good rows, as the clerk's, and no others.

@@ -51,9 +51,12 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"import", benchImport},
+	{"waiting", benchWaiting},
 	{"upsert", benchUpsert},
 	{"rejects", benchRejects},
+	{"unreadable", benchUnreadable},
 	{"constraint", benchConstraint},
+	{"dense", benchDense},
 	{"per-row", benchPerRow},
 	{"export", benchExport},
 	{"growth", benchGrowth},
@@ -61,6 +64,7 @@ var benchmarks = []benchmark{
 	{"table-upsert", benchTableUpsert},
 	{"table-look-ups", benchTableLookUps},
 	{"table-rejects", benchTableRejects},
+	{"table-undo", benchTableUndo},
 	{"table-export", benchTableExport},
 	{"table-growth", benchTableGrowth},
 	{"xlsx", benchXLSX},

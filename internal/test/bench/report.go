@@ -37,9 +37,9 @@ func judge(met bool, format string, args ...any) target {
 	return t
 }
 
-func atMost(ratio, limit float64) target { return judge(ratio <= limit, "≤ %.1f×", limit) }
+func atMost(ratio, limit float64) target { return judge(ratio <= limit, "≤ %g×", limit) }
 
-func atLeast(ratio, limit float64) target { return judge(ratio >= limit, "≥ %.1f×", limit) }
+func atLeast(ratio, limit float64) target { return judge(ratio >= limit, "≥ %g×", limit) }
 
 func memoryUnder(peak memory, limit int64) target {
 	t := judge(peak.larger() < limit, "RSS < %s", megabytes(limit))
@@ -102,6 +102,9 @@ func duration(d time.Duration) string {
 func megabytes(bytes int64) string {
 	if bytes == 0 {
 		return ""
+	}
+	if bytes < 10*megabyte {
+		return fmt.Sprintf("%.1f MB", float64(bytes)/megabyte)
 	}
 	return fmt.Sprintf("%d MB", bytes/megabyte)
 }

@@ -10,45 +10,10 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// benchConstraint compares rates, since the peer would need many minutes for the whole file.
-func benchConstraint(ctx context.Context, s *site) ([]finding, error) {
-	rows, peerRows := s.rows(100_000), s.rows(5000)
-	file, err := s.writeLines("lines", rows, negativeAmount)
-	if err != nil {
-		return nil, err
-	}
-	head, err := s.writeLines("head", peerRows, negativeAmount)
-	if err != nil {
-		return nil, err
-	}
-	const checkViolation = "23514"
-	oneByOne := s.fillingLines("a transaction a row", head, func(ctx context.Context) (sample, error) {
-		return s.bareLoop(ctx, head.path, func(conn *pgx.Conn, _ int, cells []string) error {
-			_, err := conn.Exec(ctx, `INSERT INTO budget.lines VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-				clerk.Tenant, clerk.Company, cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])
-			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == checkViolation {
-				return nil
-			}
-			return err
-		})
-	})
-	results, err := inTurn(ctx, s.Reps, oneByOne, s.importLines(product, file, ""))
-	if err != nil {
-		return nil, err
-	}
-	peer, ours := results[0], results[1]
-	ratio := peer.over(ours) * float64(rows) / float64(peerRows)
-	return []finding{{
-		work: count(rows) + " rows, 1% refused by a constraint", reference: "a transaction a row, " + rate(peerRows, peer),
-		product: rate(rows, ours), ratio: ratio, memory: ours.peak(), targets: []target{atLeast(ratio, 5)},
-	}}, nil
-}
-
 func benchPerRow(ctx context.Context, s *site) ([]finding, error) {
-	const perTransaction = 1000
+	const rowsPerCommit = 1000
 	rows, path := s.rows(100_000), s.path("centers.csv")
 	if err := writeFile(path, func(w io.Writer) error {
 		fmt.Fprintln(w, "code,name")
@@ -65,13 +30,13 @@ func benchPerRow(ctx context.Context, s *site) ([]finding, error) {
 	bare := s.filling("pgx", func(ctx context.Context) (sample, error) {
 		var tx pgx.Tx
 		return s.bareLoop(ctx, path, func(conn *pgx.Conn, i int, cells []string) (err error) {
-			if i%perTransaction == 0 {
+			if i%rowsPerCommit == 0 {
 				if tx, err = conn.Begin(ctx); err != nil {
 					return err
 				}
 			}
 			_, err = tx.Exec(ctx, `INSERT INTO budget.centers VALUES ($1, $2, $3, $4)`, clerk.Tenant, clerk.Company, cells[0], cells[1])
-			if err == nil && ((i+1)%perTransaction == 0 || i+1 == rows) {
+			if err == nil && ((i+1)%rowsPerCommit == 0 || i+1 == rows) {
 				err = tx.Commit(ctx)
 			}
 			return err

@@ -35,8 +35,9 @@ func (s *site) declareTables(ctx context.Context, rows int) (lineFile, error) {
 	return s.writeLines("lines", rows, nil)
 }
 
-// loaded makes a contender start from a table that holds the file, changed by some statements.
-func (s *site) loaded(file lineFile, name string, load func(context.Context) (sample, error), changes ...string) contender {
+// loaded makes a contender start from a table that holds the file, changed by some
+// statements, and end with one that holds want.
+func (s *site) loaded(file, want lineFile, name string, load func(context.Context) (sample, error), changes ...string) contender {
 	return contender{name, func(ctx context.Context) (sample, error) {
 		if _, err := s.copyLines(file).run(ctx); err != nil {
 			return sample{}, err
@@ -48,7 +49,7 @@ func (s *site) loaded(file lineFile, name string, load func(context.Context) (sa
 		if err != nil {
 			return sample{}, err
 		}
-		return measured, s.holds(ctx, file)
+		return measured, s.holds(ctx, want)
 	}}
 }
 
@@ -72,23 +73,29 @@ func benchTableInsert(ctx context.Context, s *site) ([]finding, error) {
 	}, nil
 }
 
+// raiseAmounts rewrites the table, so that no room is left for updates in place.
+const raiseAmounts = `ALTER TABLE budget.lines ALTER amount TYPE numeric USING amount + 1`
+
+func (s *site) merging(file lineFile) func(context.Context) (sample, error) {
+	return func(ctx context.Context) (sample, error) {
+		return s.psql(ctx, stageLines, copyInto("staged", file), `
+			INSERT INTO budget.lines SELECT * FROM staged ON CONFLICT (tenant, company, code) DO UPDATE SET
+				name = excluded.name, cost_center = excluded.cost_center, amount = excluded.amount, valid_from = excluded.valid_from, active = excluded.active`)
+	}
+}
+
 func benchTableUpsert(ctx context.Context, s *site) ([]finding, error) {
 	rows := s.rows(million)
 	file, err := s.declareTables(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
-	merge := func(ctx context.Context) (sample, error) {
-		return s.psql(ctx, stageLines, copyInto("staged", file), `
-			INSERT INTO budget.lines SELECT * FROM staged ON CONFLICT (tenant, company, code) DO UPDATE SET
-				name = excluded.name, cost_center = excluded.cost_center, amount = excluded.amount, valid_from = excluded.valid_from, active = excluded.active`)
-	}
-	// It rewrites the table, so that no room is left for updates in place.
-	const changeAll = `ALTER TABLE budget.lines ALTER amount TYPE numeric USING amount + 1`
 	changed, unchanged := file.importing(upserting), file.importing(upserting)
 	changed.count, unchanged.count = "updated", "unchanged"
 	results, err := inTurn(ctx, s.Reps,
-		s.loaded(file, "psql", merge, changeAll), s.loaded(file, "changed", s.timing(changed), changeAll), s.loaded(file, "unchanged", s.timing(unchanged)))
+		s.loaded(file, file, "psql", s.merging(file), raiseAmounts),
+		s.loaded(file, file, "changed", s.timing(changed), raiseAmounts),
+		s.loaded(file, file, "unchanged", s.timing(unchanged)))
 	if err != nil {
 		return nil, err
 	}
@@ -144,13 +151,13 @@ func benchTableRejects(ctx context.Context, s *site) ([]finding, error) {
 			if err != nil {
 				return measured, err
 			}
-			return measured, s.exec(ctx, undo, "TRUNCATE tasks.rejected_rows")
+			return measured, s.exec(ctx, undo, "TRUNCATE tasks.row_error_batches")
 		}}
 	}
 	insert := file.importing(inserting)
 	results, err := inTurn(ctx, s.Reps,
 		s.importLines("clean", file, inserting),
-		thenUndo(s.loaded(file, "duplicates", allRejected(insert)), "TRUNCATE budget.lines"),
+		thenUndo(s.loaded(file, file, "duplicates", allRejected(insert)), "TRUNCATE budget.lines"),
 		thenUndo(s.fillingLines("failing a check", lineFile{}, allRejected(insert), `ALTER TABLE budget.lines ADD CONSTRAINT never CHECK (amount = 0)`),
 			`ALTER TABLE budget.lines DROP CONSTRAINT never`),
 		s.fillingLinked("clean, with look-ups", file.good.Rows, s.timing(linking(file))),

@@ -1,5 +1,5 @@
 // Command helper is the benchmarks' child process: an owner of empty processes,
-// its peers, an owner of declared tables, and the two readers of a workbook.
+// its peers, owners of imports, and the two readers of a workbook.
 package main
 
 import (
@@ -30,6 +30,8 @@ func run(ctx context.Context, args []string) error {
 	switch {
 	case len(args) == 1 && args[0] == "owner":
 		return worker.Run(ctx, tasks.Config{}, workload.Service)
+	case len(args) == 1 && args[0] == "handlers":
+		return worker.Run(ctx, tasks.Config{}, workload.Handlers)
 	case len(args) == 1 && args[0] == "tables":
 		return worker.Run(ctx, tasks.Config{}, workload.Tables)
 	case len(args) == 1 && args[0] == "river":
@@ -41,7 +43,7 @@ func run(ctx context.Context, args []string) error {
 	case len(args) == 2 && args[0] == "excelize":
 		return report(readWithExcelize(args[1]))
 	}
-	return errors.New("usage: helper owner | tables | river | asynq | sheet FILE | excelize FILE")
+	return errors.New("usage: helper owner | handlers | tables | river | asynq | sheet FILE | excelize FILE")
 }
 
 func report(total workload.Total, err error) error {
