@@ -149,6 +149,12 @@ func (s *scan) run(ctx context.Context, source Source, maxRows int64) (err error
 	if s.checksKeys {
 		s.keys = s.newKeyChecker()
 	}
+	// A workbook's reader shares its state with the scan.
+	if s.worksheet == nil && maxRows == math.MaxInt64 {
+		ahead := grid.NewReadAhead(s.rows)
+		defer ahead.Close()
+		s.rows = ahead
+	}
 	for s.plan.Rows < maxRows {
 		row, err := s.rows.Next()
 		if err != nil {
