@@ -24,7 +24,8 @@ type namedLine struct {
 }
 
 var upsertAnyKey = tasks.Import[namedLine, tasks.None]{
-	Name: "upsert",
+	Name:  "upsert",
+	Roles: []string{"budget"},
 	Batch: func(ctx context.Context, _ *tasks.Run[tasks.None], tx *tasks.Tx, batch *tasks.Batch[namedLine]) error {
 		var codes, names []string
 		for _, l := range batch.Rows {
@@ -41,6 +42,7 @@ type ranges struct {
 
 var waiting = tasks.Import[namedLine, ranges]{
 	Name:     "waiting",
+	Roles:    []string{"budget"},
 	Parallel: func(p ranges) int { return p.Parallel },
 	Row: func(ctx context.Context, _ *tasks.Run[ranges], tx *tasks.Tx, l namedLine) error {
 		time.Sleep(Wait)
