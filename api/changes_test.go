@@ -72,6 +72,7 @@ func TestUndoUntilIsShownOnlyWhileUndoIsPossible(t *testing.T) {
 	o.beat(wire.Heartbeat{WorkerID: "second", Definitions: []wire.Definition{undoable}, Health: &wire.Health{}})
 	imported := func(keptUntil time.Time) tasks.Task {
 		task := newTask(ana, tasks.StatusCompleted)
+		task.SharedWith = []string{"budget"}
 		task.Changes = &tasks.ChangeSummary{Actions: map[tasks.Action]int64{"insert": 1}, KeptUntil: keptUntil}
 		o.emit(task, wire.Event{})
 		return task
@@ -80,6 +81,7 @@ func TestUndoUntilIsShownOnlyWhileUndoIsPossible(t *testing.T) {
 	task := imported(time.Date(2100, 1, 2, 3, 0, 0, 0, time.UTC))
 	user.get("tasks/"+task.ID).has("undo_until", "2100-01-02T03:00:00Z", "allowed_links", []string{"undo"})
 	c.as(admin).get("tasks/"+task.ID).has("undo_until", nil)
+	c.as(bob).get("tasks/"+task.ID).has("read_only", true, "undo_until", nil)
 	o.accept(user, link(task, tasks.LinkUndo))
 	user.get("tasks/"+task.ID).has("undo_until", nil, "allowed_links", []string{})
 }

@@ -79,7 +79,7 @@ func (v viewer) addSharing(view *rest.Task, task *store.Task) {
 	switch definition := v.catalog.Current().Definition(task.Service, task.Definition); {
 	case view.ReadOnly:
 		view.AllowedCommands, view.AllowedLinks, view.CorrectionTakes = []tasks.Command{}, []tasks.LinkKind{}, nil
-		view.Dismissed, view.Editable = false, false
+		view.Dismissed, view.Editable, view.UndoUntil = false, false, nil
 	case definition != nil && task.ParentID == "":
 		view.ShareableWith = list(distinct(slices.Concat(definition.Roles, task.SharedWith)))
 	}
