@@ -1144,7 +1144,7 @@ components:
             file, or all of the original file, since the other rows were not saved.
         editable: {type: boolean, description: "The caller can correct its rejected rows through `rejected-rows` and `corrected-file`."}
         main_parameter: {type: string, description: "The parameter that tells this run from others, such as a period, as a user reads it. It may be empty."}
-        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: Set once an import has checked its file.}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}, description: Set once an import has checked its file. A sync adds one for missing rows that it left as they are.}
         snoozed:
           type: object
           nullable: true

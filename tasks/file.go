@@ -54,7 +54,8 @@ type FileOptions struct {
 }
 
 // Warning tells of something that an import assumed about its file, with an
-// example from it. The rows were read on that assumption.
+// example from it. The rows were read on that assumption. A sync also warns of
+// missing rows that it left as they are.
 type Warning struct {
 	Code string `json:"code"`
 	// Option is the JSON name of the [FileOptions] field that changes it, if one does.

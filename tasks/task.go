@@ -45,7 +45,7 @@ type Task struct {
 	// Counts holds the totals of [Tx.Count].
 	Counts map[string]int64 `json:"counts,omitempty"`
 	Error  *Failure         `json:"error,omitempty"`
-	// Warnings say what an import assumed about its file.
+	// Warnings say what an import assumed about its file, and what a sync left undone.
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Result is the JSON of what a process returned.
 	Result json.RawMessage `json:"result,omitempty"`

@@ -134,6 +134,8 @@ type StepFunc func(ctx context.Context, tx any, stored json.RawMessage) (next js
 // Run is the engine's side of a tasks.Run.
 type Run interface {
 	Log(level slog.Level, message Text)
+	// Warn puts a warning on the task, in place of an earlier one with its code.
+	Warn(code string, message Text)
 	Logger() *slog.Logger
 	Rejected() int64
 	Columns() []string

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,9 +35,10 @@ type host struct {
 	tokens   map[string]cachedToken
 }
 
-// notes is the log lines, stage and progress that handlers have set since the last save.
+// notes is the log lines, warnings, stage and progress that handlers have set since the last save.
 type notes struct {
 	logs        []wire.LogLine
+	warnings    []tasks.Warning
 	stage       tasks.Text
 	hasProgress bool
 	done, total int64
@@ -64,6 +66,15 @@ func (h *host) Log(level slog.Level, message seam.Text) {
 			n.logs = append(n.logs, lifecycle.NewLogLine(time.Now().UTC(), level, message))
 		}
 	})
+}
+
+func (h *host) Warn(code string, message seam.Text) {
+	h.note(func(n *notes) { n.warnings = withWarning(n.warnings, tasks.Warning{Code: code, Message: message}) })
+}
+
+// withWarning makes a new slice, since a save may be reading the old one.
+func withWarning(warnings []tasks.Warning, warning tasks.Warning) []tasks.Warning {
+	return append(slices.DeleteFunc(slices.Clone(warnings), func(w tasks.Warning) bool { return w.Code == warning.Code }), warning)
 }
 
 func (h *host) SetStage(stage seam.Text) {
@@ -111,6 +122,9 @@ func (h *host) dropNotes(saved notes) {
 
 func (n notes) applyTo(ed *lifecycle.Edit) {
 	ed.AddLogs(n.logs...)
+	for _, warning := range n.warnings {
+		ed.Warnings = withWarning(ed.Warnings, warning)
+	}
 	ed.Progress.Stage = n.stage
 	if n.hasProgress {
 		ed.Progressed = ed.Progressed || n.done != ed.Progress.Succeeded

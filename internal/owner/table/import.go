@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
@@ -82,7 +81,6 @@ func (im *importer) before(ctx context.Context, run *tasks.Run[tasks.TableParams
 	}
 	im.sync, err = tasks.Step(ctx, run, "find missing", func(ctx context.Context, tx *tasks.Tx) (syncPlan, error) {
 		if im.host.Partial() {
-			run.Log(slog.LevelInfo, partialSync)
 			return syncPlan{}, nil
 		}
 		if err := im.enter(ctx, tx); err != nil {

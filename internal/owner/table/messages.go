@@ -208,6 +208,11 @@ var (
 		"es": "Las filas que faltan en el archivo no se tocaron, porque no está claro a qué registro corresponde la fila %d. Corríjala e importe de nuevo el archivo entero.",
 		"ru": "Строки, которых нет в файле, не тронуты: неясно, к какой записи относится строка %d. Исправьте её и импортируйте весь файл заново.",
 	}
+	someMissingKept = tasks.Text{
+		"en": "Rows that are not in the file, but had to be kept: %d. The task's log names the first ones. One of the reasons: %s",
+		"es": "Filas que no están en el archivo, pero hubo que conservar: %d. El registro de la tarea nombra las primeras. Uno de los motivos: %s",
+		"ru": "Строк, которых нет в файле, но которые пришлось оставить: %d. Первые из них названы в журнале задачи. Одна из причин: %s",
+	}
 	missingKept = tasks.Text{
 		"en": "%s is not in the file, but was kept. %s",
 		"es": "%s no está en el archivo, pero se conservó. %s",

@@ -158,11 +158,16 @@ type missingCursor struct {
 	// Applied says that this round has removed a row, and Last that the one before it did not.
 	Applied bool `json:"applied,omitempty"`
 	Last    bool `json:"last,omitempty"`
+	// Kept counts the rows that stay for good.
+	Kept int `json:"kept,omitempty"`
 }
 
 func (im *importer) applyMissing(ctx context.Context, run *tasks.Run[tasks.TableParams]) error {
-	if im.sync.Unreadable > 0 {
-		run.Log(slog.LevelWarn, missingNotApplied.With(im.sync.Unreadable))
+	switch {
+	case im.sync.Unreadable > 0:
+		im.warnNotApplied(run, missingNotApplied.With(im.sync.Unreadable))
+	case im.mode == tasks.ModeSync && im.host.Partial():
+		im.warnNotApplied(run, partialSync)
 	}
 	if im.sync.Pages == 0 {
 		return nil
@@ -187,6 +192,11 @@ func (im *importer) applyMissing(ctx context.Context, run *tasks.Run[tasks.Table
 		}
 		return at, nil
 	})
+}
+
+func (im *importer) warnNotApplied(run *tasks.Run[tasks.TableParams], why tasks.Text) {
+	run.Log(slog.LevelWarn, why)
+	im.host.Warn("missing_not_applied", why)
 }
 
 func (im *importer) applyMissingPage(ctx context.Context, run *tasks.Run[tasks.TableParams], tx *tasks.Tx, at *missingCursor) error {
@@ -223,6 +233,8 @@ func (im *importer) applyMissingPage(ctx context.Context, run *tasks.Run[tasks.T
 		return nil
 	}
 	if at.Last {
+		at.Kept += len(kept)
+		im.host.Warn("missing_kept", someMissingKept.With(at.Kept, kept[0].reason.Message))
 		return im.reportKept(ctx, run, tx, kept)
 	}
 	var page []byte

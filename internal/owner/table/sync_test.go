@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,16 @@ const (
 
 func deactivatesMissing(d *tasks.Table) { d.Missing.Set = map[string]any{"active": false} }
 
+// warns checks the warnings of a task, each written as "code: message".
+func (r *rig) warns(ended result, want ...string) {
+	r.t.Helper()
+	if !slices.EqualFunc(ended.Warnings, want, func(w tasks.Warning, start string) bool {
+		return strings.HasPrefix(w.Code+": "+w.Message.String(), start)
+	}) {
+		r.t.Errorf("the warnings are %v, want %q", ended.Warnings, want)
+	}
+}
+
 func TestSync(t *testing.T) {
 	deactivating := items(deactivatesMissing, func(d *tasks.Table) { d.OnUpdate = map[string]any{"touched": 1} })
 	play(t, scenario{name: "set", schema: fiveItems, declared: deactivating, run: func(r *rig) {
@@ -22,7 +33,7 @@ func TestSync(t *testing.T) {
 		r.ends(r.dryRun(ann, r.csv(syncs, file)), "inserted=1 missing=2 unchanged=2 updated=1")
 		r.imports(syncs, file, "inserted=1 missing=2 unchanged=2 updated=1")
 		r.expect(`SELECT sku, active FROM items WHERE touched = 1 ORDER BY 1`, "b,t;d,f;e,f")
-		r.imports(syncs, file, "unchanged=4")
+		r.warns(r.imports(syncs, file, "unchanged=4"))
 		r.expect(`SELECT count(*) FROM tasks.records WHERE kind <> 'change'`, "0")
 	}}, scenario{
 		name: "a soft delete", schema: fiveItems + `ALTER TABLE items ADD deleted_at timestamptz`,
@@ -36,6 +47,7 @@ func TestSync(t *testing.T) {
 		r.expect(activeItems, "abcda")
 	}}, scenario{name: "a key that cannot be read", schema: fiveItems, declared: deactivating, run: func(r *rig) {
 		ended := r.imports(syncs, "sku,name / a,Ant / b,Bee / c,Cat / ,Dog", "unchanged=3 | 5:required:sku")
+		r.warns(ended, "missing_not_applied: Rows that are missing from the file were left as they are")
 		if r.expect(activeItems, "abcdea"); !strings.Contains(r.logOf(ended.Task), "which record row 5 stands for") {
 			r.t.Error("the log does not say that missing was not applied")
 		}
@@ -56,9 +68,11 @@ func TestSync(t *testing.T) {
 		correction := r.csv(all, "sku,price / a,5")
 		correction.Link = &tasks.Link{TaskID: repair.ID, Kind: tasks.LinkCorrection}
 		dry := r.ends(r.dryRun(ann, correction), "updated=1")
-		r.ends(r.run(ann, r.declared.ForReal(dry.ID)), "updated=1")
+		const partial = "missing_not_applied: This file repairs or corrects another"
+		r.warns(repair, partial)
+		r.warns(r.ends(r.run(ann, r.declared.ForReal(dry.ID)), "updated=1"), partial)
 		// The rejected-rows file, as a new import.
-		r.ends(r.run(ann, r.file(all, "rejected.csv", first.file)), "| 2:check_failed:price")
+		r.warns(r.ends(r.run(ann, r.file(all, "rejected.csv", first.file)), "| 2:check_failed:price"), partial)
 		r.expect(activeItems, "abcdefa")
 	}}, scenario{
 		name: "a delete never cascades", declared: items(deletesMissing), beginTx: `SET LOCAL ROLE pruner`,
@@ -71,6 +85,7 @@ func TestSync(t *testing.T) {
 			GRANT SELECT, INSERT, UPDATE, DELETE ON items TO pruner; GRANT SELECT ON seen, hidden TO pruner`,
 		run: func(r *rig) {
 			ended := r.imports(tasks.TableParams{Mode: tasks.ModeSync, AllowMissing: 5}, "sku / a", "kept=4 missing=1 unchanged=1")
+			r.warns(ended, "missing_kept: Rows that are not in the file, but had to be kept: 4.")
 			r.expect(activeItems, "abcdea")
 			r.expect(`SELECT count(item) FROM (TABLE seen UNION TABLE unreadable UNION TABLE hidden) referring`, "3")
 			if log := r.logOf(ended.Task); strings.Count(log, "but was kept. Other records refer to it.") < 4 {
