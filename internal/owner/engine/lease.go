@@ -59,7 +59,7 @@ func (e *Engine) RecoverLeases(ctx context.Context) (recovered int, err error) {
 		case takeErr == nil:
 			recovered++
 			e.Metrics.Takeovers.Inc()
-			e.Logger.WarnContext(ctx, "took a task back from a worker that went silent", "task_id", claim.TaskID)
+			e.Logger.WarnContext(ctx, "took a task back from a worker that went silent", "task_id", claim.TaskID, "lease_lapsed", claim.Lapsed)
 		case !errors.Is(takeErr, lifecycle.ErrNoChange):
 			err = errors.Join(err, takeErr)
 		}
