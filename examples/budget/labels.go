@@ -24,11 +24,15 @@ var labels = map[string]tasks.Text{
 	"mode.insert": {"en": "Reject the row", "es": "Rechazar la fila", "ru": "Отклонить строку"},
 	"mode.upsert": {"en": "Update the line", "es": "Actualizar el rubro", "ru": "Обновить статью"},
 	"parallel":    {"en": "Parts worked at once", "es": "Partes en paralelo", "ru": "Частей одновременно"},
+	"undoable":    {"en": "Keep the changes, to see and undo them", "es": "Guardar los cambios, para verlos y deshacerlos", "ru": "Сохранить изменения для просмотра и отката"},
 	"period":      {"en": "Period (YYYY-MM)", "es": "Periodo (AAAA-MM)", "ru": "Период (ГГГГ-ММ)"},
 
 	"created":    {"en": "Created", "es": "Creados", "ru": "Создано"},
 	"updated":    {"en": "Updated", "es": "Actualizados", "ru": "Обновлено"},
 	"skipped":    {"en": "Unchanged", "es": "Sin cambios", "ru": "Без изменений"},
+	"restored":   {"en": "Restored", "es": "Restaurados", "ru": "Восстановлено"},
+	"removed":    {"en": "Removed", "es": "Eliminados", "ru": "Удалено"},
+	"kept":       {"en": "Kept", "es": "Conservados", "ru": "Оставлено"},
 	"invoices":   {"en": "Invoices", "es": "Facturas", "ru": "Счетов"},
 	"closing_id": {"en": "Closing", "es": "Cierre", "ru": "Закрытие"},
 }

@@ -16,6 +16,8 @@ import (
 type importParams struct {
 	Mode     string `json:"mode,omitempty" jsonschema:"enum=insert,enum=upsert,default=insert"`
 	Parallel int    `json:"parallel,omitempty" jsonschema:"minimum=1,maximum=8,default=1"`
+	// Undoable records the changes, which costs two more queries a batch.
+	Undoable bool `json:"undoable,omitempty"`
 }
 
 var (
@@ -49,18 +51,27 @@ var importLines = tasks.Import[line, importParams]{
 			}
 		}
 		source := &lineSource{actor: &run.Actor, rows: batch.Rows, picked: sound}
-		if run.Params.Mode == "upsert" {
-			return upsertLines(ctx, run, tx, source)
-		}
-		if len(sound) < lookUpUnder {
+		if run.Params.Mode != "upsert" && len(sound) < lookUpUnder {
 			if err := rejectTakenCodes(ctx, tx, source, batch); err != nil {
 				return err
 			}
 		}
-		created, err := tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
-		tx.Count("created", created)
+		if run.Params.Undoable {
+			return writeAndRecordLines(ctx, run, tx, source, batch)
+		}
+		_, err := writeLines(ctx, run, tx, source)
 		return err
 	},
+	Undo: undoLines,
+}
+
+func writeLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource) (created int64, err error) {
+	if run.Params.Mode == "upsert" {
+		return upsertLines(ctx, run, tx, source)
+	}
+	created, err = tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
+	tx.Count("created", created)
+	return created, err
 }
 
 // COPY fails whole on one existing code, and the library then narrows the batch.
@@ -101,7 +112,7 @@ func rejectTakenCodes(ctx context.Context, tx *tasks.Tx, source *lineSource, bat
 }
 
 // upsertLines leaves alone each column that the file lacks.
-func upsertLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource) error {
+func upsertLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource) (int64, error) {
 	stored, given := []string{"old.name"}, []string{"excluded.name"}
 	updates := []string{"name = excluded.name"}
 	for _, name := range []string{"cost_center", "amount", "valid_from", "active"} {
@@ -122,7 +133,7 @@ func upsertLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx
 	tx.Count("created", created)
 	tx.Count("updated", updated)
 	tx.Count("skipped", int64(len(source.picked))-created-updated)
-	return err
+	return created, err
 }
 
 // lineSource feeds the picked rows of a batch to COPY, or to a statement as arrays.
