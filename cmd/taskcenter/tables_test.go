@@ -108,7 +108,19 @@ tables:
       - sku
       - price
     missing: {set: {deleted_at: $now}}
+    filters: [sku]
+schedules:
+  - name: nightly
+    definition: products.export
+    cron: "@every 24h"
+    params: {sku: 007}
+    shared_with: [catalog]
+    actors:
+      query: SELECT DISTINCT account_id AS tenant FROM products
 `
+	s.run(exitError, "worker", "--tables", s.write("bad.yaml", strings.NewReplacer("{sku:", "{skew:", " AS tenant", "").Replace(tables))).
+		says(`bad.yaml:16: schedule "nightly": .*skew`, `bad.yaml:19: schedule "nightly": the query has a column "account_id"`)
+	s.run(exitError, "worker", "--tables", s.write("bad.yaml", strings.Replace(tables, "FROM products", "FROM produce", 1))).says(`bad.yaml:19: .*"produce" does not exist`)
 	s.run(exitError, "worker", "--tables", s.write("bad.yaml", strings.Replace(tables, "- price", "- prize", 1))).says(`bad.yaml:9: .*no column "prize". Its columns are: .*price`)
 	s.run(exitError, "worker", "--tables", s.write("bad.yaml", strings.Replace(tables, "scope:", "# scope:", 1))).says(`bad.yaml:3: .*Set scope`)
 	s.run(exitError, "worker", "--tables", s.write("bad.yaml", strings.Replace(tables, "key:", "keys:", 1))).says(`bad.yaml:6: unknown key "keys"`)
@@ -124,6 +136,13 @@ tables:
 	s.run(exitFailed, "import", "products.import", s.write("new.csv", "sku\nZ\n"), "-p", "mode=sync").says("--param=allow_missing=N").lacks("taskcenter repair", "taskcenter correct")
 	s.run(0, "import", "products.import", s.write("list.csv", "sku,price\n007,10\n"), "-p", "mode=sync")
 	s.holds("1|007|10.00|f 1|B|t 2|007|1.00|f", `SELECT string_agg(concat_ws('|', account_id, sku, price, deleted_at IS NOT NULL), ' ' ORDER BY id) FROM products`)
+
+	t.Log("its schedule runs for each tenant, whose clerks get the file")
+	testenv.Eventually(t, "a schedule for each tenant", func() bool { return s.value(`SELECT count(*) FROM center.schedules`) == "2" })
+	s.exec(`UPDATE center.schedules SET next_at = now()`)
+	const exported = `FROM center.tasks WHERE schedule_id IS NOT NULL AND status = 'COMPLETED'`
+	testenv.Eventually(t, "both exports", func() bool { return s.value(`SELECT count(*) `+exported) == "2" })
+	s.run(0, "download", s.value(`SELECT id `+exported+` AND state->'actor'->>'tenant' = '1'`), "-o", "-").says("007,10").lacks("B,")
 	worker.Signal(syscall.SIGTERM)
 	must(t, worker.Wait())
 }

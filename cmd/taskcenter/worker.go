@@ -27,6 +27,9 @@ func (c *workerCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := file.Check(ctx, c.DatabaseURL); err != nil {
+		return err
+	}
 	logger := useLogger(tasks.LogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel})))
 	flushTraces, err := exportTraces(ctx)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package tablefile reads a service's tables from YAML. The file is another way
-// to write [tasks.Table] values; docs/tables.md describes it.
+// Package tablefile reads a service's tables and schedules from YAML. The file is another
+// way to write [tasks.Table] and [tasks.Schedule] values; docs/tables.md describes it.
 package tablefile
 
 import (
@@ -13,9 +13,10 @@ import (
 
 // File is a tables file that has been read. It has not been compared with a database.
 type File struct {
-	path    string
-	service string
-	Tables  []tasks.Table
+	path      string
+	service   string
+	Tables    []tasks.Table
+	schedules []schedule
 	// lines has the line of each table, of its keys and of its columns.
 	lines map[place]int
 }
@@ -50,6 +51,9 @@ func (f *File) Service() tasks.Service {
 	for _, table := range f.Tables {
 		service.Definitions = append(service.Definitions, table)
 	}
+	for _, s := range f.schedules {
+		service.Schedules = append(service.Schedules, s.Schedule)
+	}
 	return service
 }
 
@@ -63,12 +67,18 @@ func (f *File) Roles() (roles []string) {
 }
 
 func (r *reader) readFile(node *yaml.Node) {
+	var schedules []*yaml.Node
 	lines := r.mapping(node, "the file", fields{
-		"service": r.name(&r.service),
-		"tables":  r.list(func(item *yaml.Node) { r.Tables = append(r.Tables, r.readTable(item)) }),
+		"schedules": r.list(func(item *yaml.Node) { schedules = append(schedules, item) }),
+		"service":   r.name(&r.service),
+		"tables":    r.list(func(item *yaml.Node) { r.Tables = append(r.Tables, r.readTable(item)) }),
 	})
 	r.require(node, lines, "service", "Name the service, as in `service: shop`.")
 	r.require(node, lines, "tables", "List the tables, or start from what `taskcenter init` prints.")
+	// Last, since they name tables.
+	for _, item := range schedules {
+		r.readSchedule(item)
+	}
 }
 
 func (r *reader) readTable(node *yaml.Node) (t tasks.Table) {

@@ -70,7 +70,7 @@ func TestEachMistakeHasItsLine(t *testing.T) {
 	const start = "service: shop\ntables:\n  - name: products\n    roles: [catalog]\n"
 	for content, wants := range map[string][]string{
 		"":                                      {"1: the file is empty"},
-		"- products":                            {"1: the file must be a mapping with keys among: service, tables"},
+		"- products":                            {"1: the file must be a mapping with keys among: schedules, service, tables"},
 		"service: My Shop\ntable: x":            {"1: service must be at most 64 lower-case", "1: tables is missing", `2: unknown key "table"`},
 		"service: a\ntables:\n  name: products": {"3: tables must be a list"},
 		"service: a\ntables: [{name: a}]":       {"2: roles is missing"},
