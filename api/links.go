@@ -77,12 +77,13 @@ func inherit(task *tasks.Task, earlier *store.Task, definition *wire.Definition)
 	}
 	if followup.IsUndo(task) {
 		task.Title = followup.UndoTitle(task.Title)
-	} else if task.Link.Kind != tasks.LinkCorrection {
+		return nil
+	}
+	if task.Link.Kind != tasks.LinkCorrection {
 		task.Source, task.Options = earlier.Source, earlier.Options
 		task.Options.DryRun = false
-		// The file must read as it did then, whoever follows it up.
-		task.Options.Locale = cmp.Or(task.Options.Locale, earlier.Actor.Locale)
 	}
+	followup.ReadAs(task, &earlier.Task)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -110,4 +111,29 @@ func TestWhatARowShowsIsInItsViewAndIsFound(t *testing.T) {
 		user.get("tasks?q="+words).has("items.*.id", []string{task.ID})
 	}
 	user.get(path+"/errors?column=amount").has("items.*.column", []string{"code"}, "items.0.also.*.column", []string{"amount"})
+}
+
+func TestAnAdminsCorrectionReadsAsItsUsersImportDid(t *testing.T) {
+	t.Parallel()
+	c := start(t, Config{})
+	o := c.owner()
+	timed := definitions[0]
+	timed.Columns = []sheet.Column{{Name: "at", Type: sheet.TypeTimestamp}, {Name: "amount", Type: sheet.TypeDecimal}}
+	o.leave("first")
+	o.beat(wire.Heartbeat{WorkerID: "second", Definitions: []wire.Definition{timed}, Health: &wire.Health{}})
+	clerk, boss := ana, admin
+	clerk.Locale, clerk.TimeZone = "en-US", "America/Bogota"
+	boss.Company, boss.Locale, boss.TimeZone = ana.Company, "ru", "Europe/Moscow"
+	const file = "at\tamount\n2026-05-04 15:30\t1,500\n"
+	first, _ := o.accept(c.as(clerk), importOf(c.as(clerk).upload("lines.csv", file), nil))
+	o.end(first, tasks.StatusCompletedWithErrors, oneRejected)
+
+	correction, upload := link(first, tasks.LinkCorrection), c.as(boss).upload("fixed.csv", file)
+	c.as(boss).post("uploads/"+upload+"/preview", object{"service": "budget", "definition": timed.Name, "corrects": first.ID}).
+		has("rows.0.values", object{"at": "2026-05-04T15:30:00-05:00", "amount": "1500"})
+	correction["upload_id"] = upload
+	task, _ := o.accept(c.as(boss), correction)
+	if task.Actor.ID != boss.ID || task.Actor.TimeZone != clerk.TimeZone || task.Options.Locale != clerk.Locale {
+		t.Errorf("the owner was sent %+v and %+v", task.Actor, task.Options)
+	}
 }

@@ -57,6 +57,7 @@ func (s *Server) preview(r *request) error {
 		if corrected, p.reading.corrects, err = s.correctedTask(r, asked, definition); err != nil {
 			return err
 		}
+		p.reading.actor.Locale, p.reading.actor.TimeZone = followup.Locale(&corrected.Task), followup.TimeZone(&corrected.Task, r.actor())
 	}
 	// A user who changes an option abandons the preview before, which must not
 	// hold up the next.

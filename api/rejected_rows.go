@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -67,7 +66,7 @@ func (s *Server) withEditor(r *request, task *store.Task, work func(context.Cont
 // earlierOptions reads the file as its import did, whoever corrects it.
 func (e *editing) earlierOptions() tasks.FileOptions {
 	options := e.task.Options
-	options.Locale = cmp.Or(options.Locale, e.task.Actor.Locale)
+	options.Locale = followup.Locale(e.task)
 	return options
 }
 

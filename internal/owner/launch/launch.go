@@ -95,7 +95,8 @@ func (l *Launcher) newRun(command wire.Command) *store.Run {
 		run.AtMostOnce = def.AtMostOnce()
 		run.Options.MaxErrors = cmp.Or(run.Options.MaxErrors, def.Entry.MaxErrors)
 	}
-	if run.Kind != tasks.KindProcess {
+	// A follow-up with a file gets its locale from checkLink.
+	if run.Kind != tasks.KindProcess && (run.Link == nil || followup.IsUndo(&run.Task)) {
 		run.Options.Locale = cmp.Or(run.Options.Locale, run.Actor.Locale)
 	}
 	return run

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +22,7 @@ func (l *Launcher) checkLink(ctx context.Context, db postgres.RowQuerier, run *s
 	def, kind := l.Definitions[run.Definition], run.Link.Kind
 	if errors.Is(err, tasks.ErrNotFound) && kind == tasks.LinkCorrection {
 		// The earlier task may have expired, and only the center knows how it ended.
+		run.Options.Locale = cmp.Or(run.Options.Locale, run.Actor.Locale)
 		return nil
 	}
 	switch {
@@ -42,21 +44,20 @@ func (l *Launcher) checkLink(ctx context.Context, db postgres.RowQuerier, run *s
 		return inClientsTerms(refusal, kind)
 	}
 	run.Link = &tasks.Link{TaskID: linked.ID, Kind: kind}
+	if kind == tasks.LinkUndo {
+		return nil
+	}
+	followup.ReadAs(&run.Task, &linked.Task)
 	// The rejected rows that the user has seen do not count against max_errors again.
 	switch kind {
-	case tasks.LinkUndo:
-		return nil
 	case tasks.LinkCorrection:
 		run.Corrects = followup.Correction(earlier, &def.Entry)
-		return nil
 	case tasks.LinkRepair:
 		run.RepairOf, run.ErrorsBeforeRetry = earlier.ID, earlier.Progress.Rejected
 	case tasks.LinkForReal:
 		run.ErrorsBeforeRetry = min(linked.ErrorsBeforeRetry, linked.Progress.Rejected)
 		run.AfterPartial = linked.IsPartial()
 	}
-	// The same file has to read the same, whoever launches it again.
-	run.Actor.TimeZone = linked.Actor.TimeZone
 	return nil
 }
 
