@@ -134,6 +134,9 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, limit int)
 		where.add(`status = ANY(%s::text[])`, texts(statuses))
 		return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t WHERE `+where.String()+order, where.args...)
 	}
+	if filter.Words != "" && filter.ScheduleID == "" {
+		return s.search(ctx, scope, where, statuses, order)
+	}
 	scans := make([]string, len(statuses))
 	for i, status := range statuses {
 		scans[i] = `(SELECT id, state, created_at, version, listing, asked, schedule_id, scheduled_for, kind, user_key, parent_id, root_id, shared_with FROM center.tasks
@@ -160,9 +163,7 @@ func (f Filter) narrow(where *conditions, tenant string) {
 	if IsID(f.Words) {
 		where.add(`id = %s`, f.Words)
 	} else {
-		for word := range strings.FieldsSeq(searchable(f.Words)) {
-			where.add(`strpos(search, %s) > 0`, word)
-		}
+		where.addWords(f.Words)
 	}
 	if !f.From.IsZero() {
 		where.add(`created_at >= %s`, f.From)
