@@ -48,7 +48,7 @@ func run() error {
 		return err
 	}
 	for _, file := range files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file.Path), 0o755), os.WriteFile(file.Path, file.Contents, 0o644)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file.Path), 0o750), os.WriteFile(file.Path, file.Contents, 0o600)); err != nil {
 			return err
 		}
 	}
@@ -72,17 +72,18 @@ func build(options api.BuildOptions) ([]api.OutputFile, error) {
 // writeChecksums lists the folders' files in the format of sha256sum.
 func writeChecksums(list string, folders ...string) error {
 	var lines []byte
+	root := os.DirFS(".")
 	for _, folder := range folders {
-		if err := fs.WalkDir(os.DirFS("."), folder, func(name string, entry fs.DirEntry, err error) error {
+		if err := fs.WalkDir(root, folder, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || entry.Name()[0] == '.' {
 				return err
 			}
-			content, err := os.ReadFile(name)
+			content, err := fs.ReadFile(root, name)
 			lines = fmt.Appendf(lines, "%x  %s\n", sha256.Sum256(content), name)
 			return err
 		}); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(list, lines, 0o644)
+	return os.WriteFile(list, lines, 0o600)
 }
