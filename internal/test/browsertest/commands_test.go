@@ -14,7 +14,7 @@ import (
 
 func TestPauseResumeCancelAndRetry(t *testing.T) {
 	parallel(t)
-	s := newStack(t)
+	s := shortBatchStack(t)
 	b := s.signIn(ana)
 	lines := func(prefix string) int {
 		t.Helper()

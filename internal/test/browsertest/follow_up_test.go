@@ -24,7 +24,7 @@ func corrected(file string) string { return strings.ReplaceAll(file, "plenty", "
 // Each case does what the panel says, and ends with all of the file in the table.
 func TestThePanelsAdviceGetsEveryRowIn(t *testing.T) {
 	parallel(t)
-	s := newStack(t)
+	s := shortBatchStack(t)
 	b := s.signIn(ana)
 	wantRows := func(prefix, want string) {
 		t.Helper()

@@ -45,6 +45,18 @@ type stack struct {
 
 func newStack(t testing.TB, configure ...func(*api.Config)) *stack {
 	t.Helper()
+	return startStack(t, tasks.Config{}, configure...)
+}
+
+// shortBatchStack is for a test that needs checkpoints in the middle of a small file: a
+// batch that was held at the gate is the last before one. On a busy machine it is slow.
+func shortBatchStack(t testing.TB) *stack {
+	t.Helper()
+	return startStack(t, tasks.Config{BatchRows: 50, BatchTime: 20 * time.Millisecond})
+}
+
+func startStack(t testing.TB, batches tasks.Config, configure ...func(*api.Config)) *stack {
+	t.Helper()
 	logger := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	s := &stack{t: t, config: api.Config{
 		DatabaseURL: testenv.Postgres(t), RedisURL: testenv.Redis(t), BlobURL: testenv.Folder(t), Listen: testenv.FreeAddr(t),
@@ -58,10 +70,9 @@ func newStack(t testing.TB, configure ...func(*api.Config)) *stack {
 	s.exec(schema + ";" + stockSchema)
 	s.startCenter()
 
-	// With such short batches, one that was held at the gate is the last before a checkpoint.
 	owner, err := worker.New(t.Context(), tasks.Config{
 		DatabaseURL: s.config.DatabaseURL, RedisURL: s.config.RedisURL, BlobURL: s.config.BlobURL, Logger: logger,
-		Concurrency: 4, InlineRows: 50, BatchRows: 50, BatchTime: 20 * time.Millisecond, DrainTimeout: time.Millisecond,
+		Concurrency: 4, InlineRows: 50, BatchRows: batches.BatchRows, BatchTime: batches.BatchTime, DrainTimeout: time.Millisecond,
 	}, budget(&s.gate))
 	s.check(err)
 	s.background(owner.Run)

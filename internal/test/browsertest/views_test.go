@@ -14,7 +14,7 @@ import (
 // widths and in two languages. Its steps name nothing that is translated.
 func TestEveryViewIsAccessible(t *testing.T) {
 	parallel(t)
-	s := newStack(t)
+	s := shortBatchStack(t)
 	user := ana
 	user.Roles = []string{"budget", tasks.RoleOperator}
 
