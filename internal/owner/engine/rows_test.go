@@ -94,6 +94,32 @@ func TestTheErrorsOwnWordsOnlyShortenTheSearch(t *testing.T) {
 	}
 }
 
+func TestAKeyRepeatedThroughAnUpsertTakesAboutOneCallARow(t *testing.T) {
+	const rows = 300
+	var calls int
+	def := numbers{Name: "rows", Batch: func(ctx context.Context, _ *run, tx *tasks.Tx, batch *tasks.Batch[number]) error {
+		var values []int
+		for i, row := range batch.Rows {
+			if row.N == 90 {
+				batch.Reject(i, tasks.Reject("by the handler"))
+			} else {
+				values = append(values, row.N)
+			}
+		}
+		calls++
+		_, err := tx.Exec(ctx, `INSERT INTO latest SELECT 'one', n, n FROM unnest($1::int[]) n
+			ON CONFLICT (key) DO UPDATE SET n = excluded.n, total = latest.total + excluded.n`, values)
+		return err
+	}}
+	r := newRig(t, tasks.Config{BatchTime: time.Minute}, tasks.Service{Definitions: []tasks.Definition{def}})
+	r.exec(`CREATE TABLE latest (key text PRIMARY KEY, n int CHECK (n <> 100), total int)`)
+	r.want("rejected", r.rejected(r.run(def.With(none, upTo(rows))).ID), "91:rejected 101:check_failed")
+	r.want("the last row, and each good one once", r.list(`SELECT n || ' ' || total FROM latest`), "300 44960")
+	if calls > rows*3/2 {
+		t.Errorf("%d rows took %d calls", rows, calls)
+	}
+}
+
 func TestManyBadRowsDoNotOverflowTheSubtransactionCache(t *testing.T) {
 	def := numbers{Name: "rows", Batch: func(ctx context.Context, run *run, tx *tasks.Tx, batch *tasks.Batch[number]) error {
 		if _, err := tx.Exec(ctx, `INSERT INTO chunks VALUES (txid_current())`); err != nil {

@@ -97,7 +97,7 @@ func (b *batch) try(ctx context.Context, end int) error {
 
 	_, snoozed := errors.AsType[seam.SnoozeError](result.err)
 	// ON CONFLICT DO UPDATE refuses two rows with one key, each of which is fine alone.
-	keyTwice := result.end > b.next+1 && postgres.HasState(result.err, "21000")
+	keyTwice := result.end > b.next+1 && !b.worker.chunks.Apart && postgres.HasState(result.err, "21000")
 	if keyTwice {
 		b.worker.chunks.Collided(result.end - b.next)
 	}
@@ -106,6 +106,8 @@ func (b *batch) try(ctx context.Context, end int) error {
 		b.stopAt = stopAt
 	case snoozed && b.savepoints > 0:
 		b.snooze = result.err
+	case keyTwice && b.worker.chunks.Apart:
+		b.search = newSearch(b.next)
 	case !keyTwice && !b.worker.isRowError(result.err):
 		return result.err
 	case result.culprit != nil:

@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -28,11 +29,14 @@ type chunk struct {
 
 // handle calls the handler for the units up to end: once, or for each unit.
 func (b *batch) handle(ctx context.Context, end int) chunk {
-	if b.worker.Def.Import.Batched {
-		return b.handleAtOnce(ctx, end)
+	switch {
+	case b.worker.Def.Import.Batched && b.worker.chunks.Apart:
+		return b.handleApart(ctx, end)
+	case b.worker.Def.Import.Batched:
+		return b.handleAtOnce(ctx, b.next, end)
 	}
 	result := chunk{end: b.next, refused: map[int][]tasks.RowError{}}
-	for u := b.next; u < end && (u == b.next || (time.Now().Before(b.deadline) && b.worker.Stopping().Err() == nil)); u++ {
+	for u := b.next; u < end && b.hasTimeFor(u); u++ {
 		result.end = u + 1
 		before := b.tx.Effects
 		b.tx.ResetUsed()
@@ -60,12 +64,28 @@ func (b *batch) handle(ctx context.Context, end int) chunk {
 	return result
 }
 
-func (b *batch) handleAtOnce(ctx context.Context, end int) chunk {
-	refused, err := b.call(ctx, b.next, end)
+// hasTimeFor reports whether a chunk goes on to a unit. Its first is always handled.
+func (b *batch) hasTimeFor(unit int) bool {
+	return unit == b.next || time.Now().Before(b.deadline) && b.worker.Stopping().Err() == nil
+}
+
+// handleApart gives a batch handler one unit at a time.
+func (b *batch) handleApart(ctx context.Context, end int) (result chunk) {
+	refused := map[int][]tasks.RowError{}
+	for u := b.next; u < end && result.err == nil && b.hasTimeFor(u); u++ {
+		result = b.handleAtOnce(ctx, u, u+1)
+		maps.Copy(refused, result.refused)
+	}
+	result.refused = refused
+	return result
+}
+
+func (b *batch) handleAtOnce(ctx context.Context, from, end int) chunk {
+	refused, err := b.call(ctx, from, end)
 	if err != nil {
 		return chunk{end: end, refused: refused, err: err}
 	}
-	for u := b.next; u < end && refused != nil && len(b.worker.Def.Import.GroupBy) > 0; u++ {
+	for u := from; u < end && refused != nil && len(b.worker.Def.Import.GroupBy) > 0; u++ {
 		// The handler may have written the rows that it did not reject itself.
 		if slices.ContainsFunc(refused[u], func(row tasks.RowError) bool { return row.Code == codeGroupRejected }) {
 			return chunk{end: end, culprit: &failingUnit{u, refused[u]}, err: &tasks.Rejection{}}

@@ -11,6 +11,8 @@ const (
 	// Where fewer rows than denseGap pass between failures, most chunks of two would be
 	// undone. So rows go one by one, until rowByRowRun have passed.
 	denseGap, rowByRowRun = 4, 12
+	// apartSize is the size of a chunk whose rows are handed over apart.
+	apartSize = 64
 )
 
 // ChunkSize sizes the chunks that a handler gets: large enough to be fast, small
@@ -18,7 +20,9 @@ const (
 // bad rows, since each of those makes its chunk roll back.
 type ChunkSize struct {
 	Size, Max int
-	budget    time.Duration
+	// Apart says that each row of the next chunk needs a call of its own. They still share a savepoint.
+	Apart  bool
+	budget time.Duration
 	// sinceFailure counts the rows or groups since the last one that failed.
 	sinceFailure int
 	// lastGap is what sinceFailure was at the last failure.
@@ -35,6 +39,10 @@ func NewChunkSize(config *tasks.Config) ChunkSize {
 // Passed records a chunk that was applied.
 func (c *ChunkSize) Passed(units int, took time.Duration) {
 	c.sinceFailure += units
+	if c.Apart {
+		c.Apart, c.Size = false, min(2, c.Size)
+		return
+	}
 	if c.rowByRow = max(c.rowByRow-units, 0); c.rowByRow > 0 {
 		return
 	}
@@ -62,6 +70,6 @@ func (c *ChunkSize) Failed(foundAtOnce bool) {
 // Collided records that a chunk failed although each of its rows may be fine alone.
 func (c *ChunkSize) Collided(units int) {
 	if c.Size = max(min(c.Size, units/2), 1); c.Size == 1 {
-		c.rowByRow = rowByRowRun
+		c.Size, c.Apart = min(apartSize, c.Max), true
 	}
 }

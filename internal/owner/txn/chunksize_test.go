@@ -31,15 +31,15 @@ func TestChunksStaySingleWhileFailuresAreDense(t *testing.T) {
 func TestFewChunksAreWastedOnOneRepeatedKey(t *testing.T) {
 	c, wasted := newTestChunkSize(), 0
 	for done := 0; done < 1000; {
-		if c.Size > 1 {
+		if c.Size > 1 && !c.Apart {
 			c.Collided(c.Size)
 			wasted++
 			continue
 		}
-		c.Passed(1, 1)
-		done++
+		done += c.Size
+		c.Passed(c.Size, 1)
 	}
-	if wasted > 100 {
+	if wasted > 30 {
 		t.Errorf("%d chunks were undone for 1,000 rows", wasted)
 	}
 }
