@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/taskcenter-go/taskcenter/internal/seam"
 )
@@ -23,13 +24,17 @@ type Export[R, P any, C comparable] struct {
 
 	// Page returns up to limit rows in cursor order: those after the given
 	// cursor, or the first where it is nil. No rows ends the export. A row may
-	// be asked for again, so Page only reads; and the library keeps the slice.
+	// be asked for again, so Page only reads. It may reuse its slice, but the
+	// library keeps whatever the rows point to.
 	Page func(ctx context.Context, run *Run[P], tx *Tx, after *C, limit int) ([]R, error)
 	// Cursor returns a row's place in that order. It must be unique, so a sort
 	// by date needs a struct of the date and a key, and it must survive JSON.
 	Cursor func(R) C
 	// Total optionally counts the rows, for the progress bar.
 	Total func(ctx context.Context, run *Run[P], tx *Tx) (int64, error)
+	// ConcurrentTotal says that Total is safe to call while Page or Columns runs. It
+	// then gets a transaction of its own, and the first rows do not wait for it.
+	ConcurrentTotal bool
 	// Columns optionally gives further columns, whose values are in R's map
 	// field tagged `col:"*"`. Its answer is fixed at the first checkpoint.
 	Columns func(ctx context.Context, run *Run[P], tx *Tx) ([]Column, error)
@@ -43,7 +48,7 @@ func (d Export[R, P, C]) With(params P) Launch {
 
 func (d Export[R, P, C]) erase() (*seam.Definition, error) {
 	erased := common[P]{d.Name, d.Title, d.Labels, d.Roles, d.UniqueKey, d.Policy, d.ApplyDefaults}.erase(d.bind)
-	erased.Export = &seam.Export{RowType: reflect.TypeFor[R](), HasColumns: d.Columns != nil}
+	erased.Export = &seam.Export{RowType: reflect.TypeFor[R](), HasColumns: d.Columns != nil, ConcurrentTotal: d.ConcurrentTotal}
 	if d.Page == nil || d.Cursor == nil {
 		return erased, errors.New("set both Page and Cursor")
 	}
@@ -78,7 +83,8 @@ func (d Export[R, P, C]) bind(run *Run[P], handlers *seam.Handlers) {
 			}
 			last = cursor
 		}
-		rows = rows[:min(len(rows), limit)]
+		// A copy, because these rows are encoded while Page fetches the next.
+		rows = slices.Clone(rows[:min(len(rows), limit)])
 		next, err := encodeCursor(d.Cursor(rows[len(rows)-1]), stored)
 		return rows, next, err
 	}

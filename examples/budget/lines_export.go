@@ -21,6 +21,8 @@ var exportLines = tasks.Export[line, exportParams, string]{
 	Labels: labels,
 	Roles:  budgetRole,
 	Cursor: func(l line) string { return l.Code },
+
+	ConcurrentTotal: true,
 	Total: func(ctx context.Context, run *tasks.Run[exportParams], tx *tasks.Tx) (total int64, err error) {
 		err = tx.QueryRow(ctx, `SELECT count(*) `+exportedLines, run.Actor.Tenant, run.Actor.Company, run.Params.CostCenter).Scan(&total)
 		return total, err

@@ -29,6 +29,13 @@ type Store interface {
 	List(ctx context.Context, prefix string) ([]string, error)
 }
 
+// Stager is a Store that can keep an unfinished object under a key, where
+// DeletePrefix finds it if the writer dies.
+type Stager interface {
+	// StagedAt returns the store for one long Put, which writes to key until it is complete.
+	StagedAt(key string) Store
+}
+
 const urlExamples = "give a URL such as file:///var/lib/tasks or s3://bucket?endpoint=http://127.0.0.1:9000"
 
 // Open checks a file:// or s3:// URL. The store need not be up.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"net/url"
 	"os"
 	"path"
@@ -22,11 +23,19 @@ const (
 	// is deleted, as left over from a crash.
 	abandonedAfter = 24 * time.Hour
 
+	copyBytes = 256 << 10
+	// A long Put syncs this often, so that little is left to sync at its end.
+	syncBytes = 4 << 20
+
 	// The umask decides whether a center and workers of one group share files.
 	folderMode, fileMode = 0o770, 0o660
 )
 
-type folder struct{ root string }
+type folder struct {
+	root string
+	// stagedAt, if set, is the key that a Put writes to, in place of a file in staging.
+	stagedAt string
+}
 
 func openFolder(location *url.URL) (Store, error) {
 	if location.Host != "" || !path.IsAbs(location.Path) || location.RawQuery != "" {
@@ -65,10 +74,7 @@ func (f folder) write(key string, body io.Reader) error {
 		return err
 	}
 	defer removeStaged(file)
-	if _, err := io.Copy(file, body); err != nil {
-		return err
-	}
-	if err := file.Sync(); err != nil {
+	if err := f.fill(file, body); err != nil {
 		return err
 	}
 	if err := f.moveIntoPlace(file.Name(), key); err != nil {
@@ -77,11 +83,37 @@ func (f folder) write(key string, body io.Reader) error {
 	return f.syncParents(key)
 }
 
+func (f folder) fill(file *os.File, body io.Reader) error {
+	step, buffer := int64(math.MaxInt64), make([]byte, copyBytes)
+	if f.stagedAt != "" {
+		step = syncBytes
+	}
+	for {
+		// Without its ReadFrom, which would use a small buffer.
+		copied, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(body, step), buffer)
+		if err == nil {
+			err = file.Sync()
+		}
+		if err != nil || copied < step {
+			return err
+		}
+	}
+}
+
+func (f folder) StagedAt(key string) Store { return folder{root: f.root, stagedAt: key} }
+
 func (f folder) stage() (*os.File, error) {
-	if err := os.MkdirAll(f.path(staging), folderMode); err != nil {
+	name := path.Join(staging, rand.Text())
+	if f.stagedAt != "" {
+		if err := checkKey(f.stagedAt); err != nil {
+			return nil, err
+		}
+		name = f.stagedAt
+	}
+	if err := os.MkdirAll(f.path(path.Dir(name)), folderMode); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(f.path(path.Join(staging, rand.Text())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	return os.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 }
 
 func removeStaged(staged *os.File) {

@@ -96,6 +96,8 @@ type Import struct {
 type Export struct {
 	RowType    reflect.Type
 	HasColumns bool
+	// ConcurrentTotal lets Total run beside the other handlers.
+	ConcurrentTotal bool
 }
 
 // Process is the shape of a process.
@@ -115,7 +117,7 @@ type Handlers struct {
 
 	Total   func(ctx context.Context, tx any) (int64, error)
 	Columns func(ctx context.Context, tx any) (any, error) // a []tasks.Column
-	// Page returns a []Row and the cursor of its last row.
+	// Page returns a []Row or a *sheet.TextPage, and the cursor of its last row.
 	Page func(ctx context.Context, tx any, after json.RawMessage, limit int) (any, json.RawMessage, error)
 
 	Run func(ctx context.Context) (any, error)

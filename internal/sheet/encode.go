@@ -40,6 +40,8 @@ type cellEncoder interface {
 	number(buf, digits []byte, float bool) []byte
 	boolean(buf []byte, truth bool) []byte
 	date(buf []byte, t time.Time) []byte
+	// isoDate is date, for a day that is written as 2006-01-02.
+	isoDate(buf []byte, day string) []byte
 	timestamp(buf []byte, t time.Time) []byte
 	endRow(buf []byte, start int) []byte
 }

@@ -97,6 +97,17 @@ func (c *delimitedCells) date(buf []byte, t time.Time) []byte {
 	return c.finish(t.AppendFormat(buf, c.dateLayout), len(buf))
 }
 
+func (c *delimitedCells) isoDate(buf []byte, day string) []byte {
+	if c.dateLayout == "" {
+		return append(append(buf, day...), c.delimiter)
+	}
+	t, err := time.Parse(time.DateOnly, day)
+	if err != nil {
+		return c.text(buf, day)
+	}
+	return c.date(buf, t)
+}
+
 func (c *delimitedCells) timestamp(buf []byte, t time.Time) []byte {
 	switch t = t.In(c.zone); {
 	case c.forPrograms || !wallClockSuffices(t):
@@ -159,6 +170,10 @@ func (c *packedCells) boolean(buf []byte, truth bool) []byte {
 func (c *packedCells) date(buf []byte, t time.Time) []byte {
 	c.scratch = grid.AppendDate(c.scratch[:0], t)
 	return grid.AppendCell(buf, grid.Date, c.scratch)
+}
+
+func (c *packedCells) isoDate(buf []byte, day string) []byte {
+	return grid.AppendCell(buf, grid.Date, day)
 }
 
 func (c *packedCells) timestamp(buf []byte, t time.Time) []byte {

@@ -122,39 +122,3 @@ func (c *TextChecker) Check(text string) (string, *tasks.Rejection) {
 	return text, nil
 }
 
-func (e *Encoder) appendText(buf []byte, row TextRow) []byte {
-	start := len(buf)
-	buf = e.cells.startRow(buf)
-	for i := range e.columns {
-		column := &e.columns[i]
-		buf = e.appendTextCell(buf, row[column.path[0]], column.described)
-	}
-	return e.cells.endRow(buf, start)
-}
-
-// appendTextCell writes as text what is not of its column's type, such as "infinity".
-func (e *Encoder) appendTextCell(buf []byte, text string, column *Column) []byte {
-	if text == "" {
-		return e.cells.text(buf, "")
-	}
-	switch column.Type {
-	case TypeInteger, TypeDecimal:
-		if last := text[len(text)-1]; last >= '0' && last <= '9' {
-			e.scratch = append(e.scratch[:0], text...)
-			return e.cells.number(buf, e.scratch, false)
-		}
-	case TypeBoolean:
-		return e.cells.boolean(buf, text == "true")
-	case TypeDate:
-		if date, err := time.Parse(time.DateOnly, text); err == nil {
-			return e.cells.date(buf, date)
-		}
-	case TypeTimestamp:
-		if instant, err := time.Parse(time.RFC3339Nano, text); err == nil && column.WallClock {
-			return e.wallClockCells.timestamp(buf, instant)
-		} else if err == nil {
-			return e.cells.timestamp(buf, instant)
-		}
-	}
-	return e.cells.text(buf, text)
-}

@@ -39,6 +39,15 @@ func (a *attempt) Transact(ctx context.Context, work txn.Work) error {
 	return telemetry.Traced(ctx, "batch", a.task, func(ctx context.Context) error { return a.transactor.transact(ctx, work) })
 }
 
+func (a *attempt) Read(ctx context.Context, read func(*txn.Tx) error) error {
+	tx, err := a.engine.transactions.Begin(ctx, a.scope())
+	if err != nil {
+		return err
+	}
+	defer tx.Close(ctx)
+	return read(tx)
+}
+
 // perBatch gives each batch its own transaction, and repeats it after a deadlock.
 type perBatch struct{ *attempt }
 

@@ -3,10 +3,13 @@ package exporter
 import (
 	"context"
 	"encoding/json"
-	"reflect"
+	"errors"
+	"sync"
 
+	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
 	"github.com/taskcenter-go/taskcenter/internal/owner/txn"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
+	"github.com/taskcenter-go/taskcenter/internal/sheet"
 )
 
 // CountBytes is the memory that [CountRows] may take.
@@ -22,7 +25,7 @@ func CountRows(ctx context.Context, tx *txn.Tx, handlers *seam.Handlers, limit i
 			page, cursor, err = handlers.Page(ctx, tx.Public, cursor, int(size))
 			return err
 		})
-		if err != nil || reflect.ValueOf(page).Len() == 0 {
+		if err != nil || sheet.PageLen(page) == 0 {
 			return rows, err
 		}
 		if rows == 0 && size < limit {
@@ -35,7 +38,42 @@ func CountRows(ctx context.Context, tx *txn.Tx, handlers *seam.Handlers, limit i
 				return 0, txn.ErrReadLimit
 			}
 		}
-		rows += int64(reflect.ValueOf(page).Len())
+		rows += int64(sheet.PageLen(page))
 	}
 	return rows, nil
+}
+
+// count calls the definition's Total, if it has one.
+func (x *exporter) count(ctx context.Context, tx *txn.Tx) (total int64, err error) {
+	if x.Handlers.Total == nil {
+		return 0, nil
+	}
+	err = tx.Call(func() (err error) {
+		total, err = x.Handlers.Total(ctx, tx.Public)
+		return err
+	})
+	return total, err
+}
+
+// startCounting counts in a transaction of its own. It returns once that has begun,
+// or else the segment that waits for the count might hold the pool's last connection.
+func (x *exporter) startCounting(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	begun, done := make(chan struct{}), make(chan struct{})
+	markBegun := sync.OnceFunc(func() { close(begun) })
+	total, err := int64(0), errors.New("the count did not return")
+	go func() {
+		defer close(done)
+		defer markBegun()
+		err = supervise.Recover(func() error {
+			return x.Read(ctx, func(tx *txn.Tx) (err error) {
+				markBegun()
+				total, err = x.count(ctx, tx)
+				return err
+			})
+		})
+	}()
+	<-begun
+	x.counted = func() (int64, error) { <-done; return total, err }
+	return func() { cancel(); <-done }
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/catalog"
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
 	"github.com/taskcenter-go/taskcenter/internal/seam"
@@ -20,6 +22,8 @@ type exporter struct {
 	// filters has, for each filter that is given, the stored values that pass it.
 	filters map[*model.Column][]string
 	entered *tasks.Tx
+	// buffer is reused from page to page.
+	buffer []byte
 }
 
 // exportCursor is the last row's values in the columns that the export is ordered by.
@@ -40,10 +44,13 @@ func exportDefinition(table *model.Table) *seam.Definition {
 	}
 	return &seam.Definition{
 		Name: declared.Name + ".export", Title: exportTitle.With(titleOf(declared)), Labels: erasedLabels, Roles: declared.Roles, Policy: declared.Policy,
-		ParamsSchema: exportSchema(table), TextColumns: columns, Export: &seam.Export{RowType: textRowType},
+		ParamsSchema: exportSchema(table), TextColumns: columns, Export: &seam.Export{RowType: textRowType, ConcurrentTotal: true},
 		Bind: func(task any, _ seam.Run) (*seam.Handlers, error) {
 			x := &exporter{session: newSession(table, seam.As[tasks.Task](task))}
-			return &seam.Handlers{Ranges: 1, Total: x.total, Page: x.page}, requireScope(table, x.task.Actor)
+			counter := &exporter{session: newSession(table, x.task)}
+			// Its transaction is rolled back, and would take the statistics with it.
+			counter.analyses = maxAnalyses
+			return &seam.Handlers{Ranges: 1, Total: counter.total, Page: x.page}, requireScope(table, x.task.Actor)
 		},
 	}
 }
@@ -151,9 +158,18 @@ func (x *exporter) page(ctx context.Context, tx any, stored json.RawMessage, lim
 	order := x.order()
 	cursor := exportCursor{Columns: mapped(order, func(c *catalog.Column) string { return c.Name })}
 	place := mapped(order, func(c *catalog.Column) string { return field("t", c) })
-	reader := newPageReader(x.table.Columns, limit)
+	reader := newPageReader(x.table.Columns, limit, x.buffer)
 	cells := mapped(x.table.Columns, func(c *model.Column) string { return x.shown(&st, c) })
-	sql := "SELECT " + commas(slices.Concat(cells, place)) + x.selected(&st)
+	st.resultFormats = reader.formats()
+	// The cursor takes its values from the cells that have them as text, and else from further columns.
+	sources := mapped(place, func(column string) int {
+		if i := slices.Index(cells, column); i >= 0 && st.resultFormats[i] == pgtype.TextFormatCode {
+			return i
+		}
+		cells, st.resultFormats = append(cells, column), append(st.resultFormats, pgtype.TextFormatCode)
+		return len(cells) - 1
+	})
+	sql := "SELECT " + commas(cells) + x.selected(&st)
 	if stored != nil {
 		var after exportCursor
 		if err := json.Unmarshal(stored, &after); err != nil || !slices.Equal(after.Columns, cursor.Columns) {
@@ -165,19 +181,17 @@ func (x *exporter) page(ctx context.Context, tx any, stored json.RawMessage, lim
 		}
 		sql += " AND (" + commas(place) + ") > (" + commas(values) + ")"
 	}
-	st.resultFormats = append(reader.formats(), make([]int16, len(order))...)
 	last := make([][]byte, len(order))
-	_, err := st.run(ctx, x.conn, sql+" ORDER BY "+commas(place)+" LIMIT "+st.value(strconv.Itoa(limit), "bigint"), func(values [][]byte) {
+	rows, err := st.run(ctx, x.conn, sql+" ORDER BY "+commas(place)+" LIMIT "+strconv.Itoa(limit), func(values [][]byte) {
 		reader.add(values)
-		for i, value := range values[len(cells):] {
-			last[i] = append(last[i][:0], value...)
+		for i, source := range sources {
+			last[i] = append(last[i][:0], values[source]...)
 		}
 	})
-	rows := reader.rows()
-	if err != nil || len(rows) == 0 {
-		return rows, stored, err
+	if x.buffer = reader.text; err != nil || rows == 0 {
+		return reader.page(), stored, err
 	}
 	cursor.Values = mapped(last, func(value []byte) string { return string(value) })
 	next, err := json.Marshal(cursor)
-	return rows, next, err
+	return reader.page(), next, err
 }

@@ -11,11 +11,12 @@ import (
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/table/model"
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
+	"github.com/taskcenter-go/taskcenter/internal/sheet/grid"
 )
 
 var textRowType = reflect.TypeFor[sheet.TextRow]()
 
-// pageReader turns a query's rows into TextRows, which share one string.
+// pageReader turns a query's rows into a TextPage.
 type pageReader struct {
 	// decoders has, for each column, the decoder of its binary form, or nil where Postgres's text will do.
 	decoders []func(buf, value []byte) []byte
@@ -37,8 +38,9 @@ var binaryDecoders = map[string]func(buf, value []byte) []byte{
 	"timestamptz": appendTimestamp,
 }
 
-func newPageReader(columns []*model.Column, rows int) *pageReader {
-	return &pageReader{ends: make([]int, 0, rows*len(columns)), decoders: mapped(columns, func(c *model.Column) func(buf, value []byte) []byte {
+// newPageReader overwrites buffer.
+func newPageReader(columns []*model.Column, rows int, buffer []byte) *pageReader {
+	return &pageReader{text: buffer[:0], ends: make([]int, 0, rows*len(columns)), decoders: mapped(columns, func(c *model.Column) func(buf, value []byte) []byte {
 		if c.Reference != nil || c.StoredValues != nil {
 			return nil
 		}
@@ -57,26 +59,20 @@ func (p *pageReader) formats() []int16 {
 }
 
 func (p *pageReader) add(values [][]byte) {
+	text, ends := p.text, p.ends
 	for i, decode := range p.decoders {
 		if decode != nil && values[i] != nil {
-			p.text = decode(p.text, values[i])
+			text = decode(text, values[i])
 		} else {
-			p.text = append(p.text, values[i]...)
+			text = append(text, values[i]...)
 		}
-		p.ends = append(p.ends, len(p.text))
+		ends = append(ends, len(text))
 	}
+	p.text, p.ends = text, ends
 }
 
-func (p *pageReader) rows() []sheet.TextRow {
-	text, start, width := string(p.text), 0, len(p.decoders)
-	cells, rows := make([]string, len(p.ends)), make([]sheet.TextRow, len(p.ends)/width)
-	for i, end := range p.ends {
-		cells[i], start = text[start:end], end
-	}
-	for i := range rows {
-		rows[i] = cells[i*width : (i+1)*width]
-	}
-	return rows
+func (p *pageReader) page() *sheet.TextPage {
+	return &sheet.TextPage{Text: string(p.text), Ends: p.ends, Width: len(p.decoders)}
 }
 
 func appendFloat(buf []byte, f float64, bits int) []byte {
@@ -100,7 +96,7 @@ func appendDate(buf, value []byte) []byte {
 	case math.MinInt32:
 		return append(buf, "-infinity"...)
 	default:
-		return time.Unix(postgresEpoch+int64(days)*day, 0).UTC().AppendFormat(buf, time.DateOnly)
+		return grid.AppendDate(buf, time.Unix(postgresEpoch+int64(days)*day, 0).UTC())
 	}
 }
 

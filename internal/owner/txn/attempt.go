@@ -29,6 +29,8 @@ type Attempt interface {
 
 	// Transact runs work in a transaction, and commits it with the Advance that it returns.
 	Transact(ctx context.Context, work Work) error
+	// Read runs the owner's code in a transaction that is rolled back.
+	Read(ctx context.Context, read func(*Tx) error) error
 	// Save commits an Advance in a separate transaction, with none of the owner's code.
 	Save(ctx context.Context, advance Advance) error
 	// Atomically makes the Transact calls within work share one transaction. It then

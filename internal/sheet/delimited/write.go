@@ -18,6 +18,22 @@ const (
 // A spreadsheet in another locale may split a row on any of these.
 var separates = [256]bool{',': true, ';': true, '\t': true}
 
+// The classes of byte that make a cell worth a closer look.
+const (
+	special = 1 << iota
+	notASCII
+)
+
+var classOf = func() (classes [256]byte) {
+	for _, b := range ",;\t|\"\r\n" {
+		classes[b] = special
+	}
+	for b := utf8.RuneSelf; b < len(classes); b++ {
+		classes[b] = notASCII
+	}
+	return classes
+}()
+
 // AppendText appends a cell that no spreadsheet takes for a formula, and no
 // import for a value that a spreadsheet has damaged.
 func AppendText(buf []byte, text string, delimiter byte) []byte {
@@ -29,16 +45,12 @@ func AppendText(buf []byte, text string, delimiter byte) []byte {
 
 // AppendCell appends a cell as it is, in quotes where it needs them.
 func AppendCell(buf []byte, text string, delimiter byte) []byte {
-	var all byte
-	quote := false
+	var classes byte
 	for i := range len(text) {
-		b := text[i]
-		all |= b
-		if b == delimiter || b <= '"' && (b == '"' || b == '\n' || b == '\r') || separates[b] && !quote && formulaLike(text[i+1:min(len(text), i+16)]) {
-			quote = true
-		}
+		classes |= classOf[text[i]]
 	}
-	if all >= utf8.RuneSelf && !utf8.ValidString(text) {
+	quote := (classes&special != 0 || classOf[delimiter] != special) && needsQuotes(text, delimiter)
+	if classes&notASCII != 0 && !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
 	if !quote {
@@ -47,6 +59,15 @@ func AppendCell(buf []byte, text string, delimiter byte) []byte {
 	buf = append(buf, '"')
 	buf = append(buf, strings.ReplaceAll(text, `"`, `""`)...)
 	return append(buf, '"')
+}
+
+func needsQuotes(text string, delimiter byte) bool {
+	for i := range len(text) {
+		if b := text[i]; b == delimiter || b == '"' || b == '\n' || b == '\r' || separates[b] && formulaLike(text[i+1:min(len(text), i+16)]) {
+			return true
+		}
+	}
+	return false
 }
 
 // AppendHeader appends a whole row of texts.
@@ -91,7 +112,7 @@ func withoutApostrophes(text string) string {
 // formulaLike looks past apostrophes, so that a text which only looks guarded
 // gets a guard too, and comes back whole.
 func formulaLike(text string) bool {
-	if text == "" || text[0] > '@' && text[0] < utf8.RuneSelf {
+	if text == "" || text[0] > '@' && text[0] < utf8.RuneSelf || text[0]-'0' <= 9 {
 		return false
 	}
 	switch first, _ := utf8.DecodeRuneInString(withoutApostrophes(text)); first {

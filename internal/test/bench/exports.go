@@ -22,6 +22,15 @@ func (s *site) settle(ctx context.Context) error {
 	return s.exec(ctx, "VACUUM ANALYZE budget.lines", "CHECKPOINT")
 }
 
+// awaitIdleDatabase keeps a worker's start out of the time. The example scans its table then, for a schedule.
+func (s *site) awaitIdleDatabase(ctx context.Context) error {
+	return until(ctx, "the database to be idle", func() (idle bool, err error) {
+		err = s.db.QueryRow(ctx, `SELECT count(*) = 0 FROM pg_stat_activity
+			WHERE datname = current_database() AND state = 'active' AND pid <> pg_backend_pid()`).Scan(&idle)
+		return idle, err
+	})
+}
+
 func (s *site) copyOut(want workload.Total) contender {
 	return contender{"psql, export", func(ctx context.Context) (sample, error) {
 		path := s.path("copied.csv")
@@ -41,6 +50,9 @@ func (s *site) exportLines(format tasks.Format, want workload.Total) contender {
 	return contender{product + ", " + string(format), func(ctx context.Context) (measured sample, err error) {
 		path := s.path("exported." + string(format))
 		measured.memory, err = s.withStack(ctx, s.owner, func(ctx context.Context, st *stack) error {
+			if err := s.awaitIdleDatabase(ctx); err != nil {
+				return err
+			}
 			c := st.as(clerk)
 			task, took, err := c.complete(ctx, rest.Launch{Service: s.owner.name, Definition: "lines.export", Options: tasks.FileOptions{Format: format}})
 			if err != nil {
@@ -125,7 +137,7 @@ func benchExport(ctx context.Context, s *site) ([]finding, error) {
 		return nil, err
 	}
 	return []finding{
-		timeAgainst("CSV export, "+count(rows)+" rows", psql, results[0], results[1], 1.5, memoryUnder(results[1].peak(), memoryLimit)),
+		timeAgainst("CSV export, "+count(rows)+" rows", psql, results[0], results[1], 1.3, memoryUnder(results[1].peak(), memoryLimit)),
 		memoryOf("XLSX export, "+count(rows)+" rows", results[2], memoryLimit),
 	}, nil
 }
