@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/taskcenter-go/taskcenter/internal/owner/engine"
+	"github.com/taskcenter-go/taskcenter/internal/owner/supervise"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
 
@@ -32,16 +34,26 @@ func startServer(client *redis.Client, e *engine.Engine) (*asynq.Server, error) 
 	return server, server.Start(asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
 		slots <- struct{}{}
 		defer func() { <-slots }()
-		var message wire.Dispatch
-		err := wire.Decode(task.Payload(), &message)
-		if err == nil {
-			err = e.Execute(ctx, message)
-		}
-		if err != nil {
-			e.Logger.ErrorContext(ctx, "a queue message is left to the sweep", "task_id", message.TaskID, "error", err)
-		}
+		free := make(chan struct{})
+		freeSlot := sync.OnceFunc(func() { close(free) })
+		go func() {
+			defer freeSlot()
+			execute(ctx, e, task.Payload(), freeSlot)
+		}()
+		<-free
 		return nil
 	}))
+}
+
+func execute(ctx context.Context, e *engine.Engine, payload []byte, completing func()) {
+	var message wire.Dispatch
+	err := wire.Decode(payload, &message)
+	if err == nil {
+		err = supervise.Recover(func() error { return e.Execute(ctx, message, completing) })
+	}
+	if err != nil {
+		e.Logger.ErrorContext(ctx, "a queue message is left to the sweep", "task_id", message.TaskID, "error", err)
+	}
 }
 
 type asynqLogger struct{ logger *slog.Logger }

@@ -14,7 +14,11 @@ const (
 	relayEvery = 400 * time.Millisecond
 	// Under load, events pile up this long to share a stream entry.
 	relayGather = 25 * time.Millisecond
-	lastRelay   = 2 * time.Second
+	// In a flood they pile up longer, by this much for each event of the last pass. The
+	// center then stores more in one transaction, and often only a task's last state.
+	gatherPerEvent = 3 * time.Millisecond
+	longestGather  = 150 * time.Millisecond
+	lastRelay      = 2 * time.Second
 )
 
 // Start publishes events as they are committed, and goes on after ctx ends.
@@ -27,7 +31,8 @@ func (r Relay) Start(ctx context.Context, logger *slog.Logger, eventAdded loop.S
 		loop.Loop{Name: "the relay", Logger: logger, Every: relayEvery, Wake: eventAdded, MinDelay: relayGather}.
 			Run(running, func(context.Context) error {
 				// A pass that is cut short would publish its events twice.
-				_, err := r.Publish(base)
+				published, err := r.Publish(base)
+				loop.Sleep(running, min(time.Duration(published)*gatherPerEvent, longestGather)-relayGather, nil)
 				return err
 			})
 	})

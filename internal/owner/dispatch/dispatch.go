@@ -46,7 +46,7 @@ func (d *Dispatcher) Pass(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
 	var next plan
-	var messages []wire.Dispatch
+	var messages []store.Dispatched
 	definitionOf := map[string]string{}
 	err := postgres.InShortTx(ctx, d.runs.Control, func(tx pgx.Tx) error {
 		state, err := d.lockAndRead(ctx, tx)
@@ -66,12 +66,15 @@ func (d *Dispatcher) Pass(ctx context.Context) error {
 	if d.askToYield(next.yield); err != nil {
 		return err
 	}
-	// After the commit, or a quick worker would take the message for a stale one.
+	d.runs.Remember(messages)
+	queued := make([]outgoing, len(messages))
 	for i, message := range messages {
 		definition := definitionOf[message.TaskID]
-		if err := d.queue.enqueue(ctx, definition, message, d.planner.policies[definition].Timeout); err != nil {
-			return errors.Join(err, d.takeBack(ctx, messages[i:]))
-		}
+		queued[i] = outgoing{message.Dispatch, definition, d.planner.policies[definition].Timeout}
+	}
+	// After the commit, or a quick worker would take the message for a stale one.
+	if sent, err := d.queue.enqueue(ctx, queued); err != nil {
+		return errors.Join(err, d.takeBack(ctx, messages[sent:]))
 	}
 	return d.sendBack(ctx, next.sendBack)
 }
@@ -94,7 +97,11 @@ func (d *Dispatcher) lockAndRead(ctx context.Context, tx pgx.Tx) (s snapshot, er
 	return s, err
 }
 
-func (d *Dispatcher) takeBack(ctx context.Context, messages []wire.Dispatch) error {
+func (d *Dispatcher) takeBack(ctx context.Context, unsent []store.Dispatched) error {
+	messages := make([]wire.Dispatch, len(unsent))
+	for i, message := range unsent {
+		messages[i] = message.Dispatch
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgres.QueryTimeout)
 	defer cancel()
 	_, err := store.Withdraw(ctx, d.runs.Control, messages, 0)

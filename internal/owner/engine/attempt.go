@@ -41,6 +41,7 @@ type attempt struct {
 	stopNow, stopSoon context.CancelCauseFunc
 	stopping, alive   context.Context
 	clearSuspicion    func()
+	completing        func()
 
 	// saving makes saves take turns, each up to its COMMIT, and guards the fields below.
 	saving     sync.Mutex
@@ -61,16 +62,19 @@ type attempt struct {
 // Execute runs the task of a queue message, unless the message is stale, until
 // the task ends or is handed back. It ignores ctx's cancellation, because
 // asynq cancels that whenever it loses Redis.
-func (e *Engine) Execute(ctx context.Context, message wire.Dispatch) error {
+//
+// It calls completing, maybe more than once, when the handler has succeeded and
+// only the task's end is left to save. The next task need not wait for that.
+func (e *Engine) Execute(ctx context.Context, message wire.Dispatch, completing func()) error {
 	ctx = context.WithoutCancel(ctx)
 	loading, cancel := context.WithTimeout(ctx, postgres.QueryTimeout)
 	defer cancel()
-	run, err := e.Load(loading, e.Grouped, message.TaskID)
+	run, err := e.LoadDispatched(loading, message)
 	if errors.Is(err, store.ErrNotFound) || (err == nil && run.Dispatch != message.Number) {
 		return nil
 	}
 	if err == nil {
-		_, err = e.execute(ctx, run, false)
+		_, err = e.execute(ctx, run, false, completing)
 	}
 	return err
 }
@@ -80,7 +84,7 @@ func (e *Engine) Execute(ctx context.Context, message wire.Dispatch) error {
 func (e *Engine) RunNow(ctx context.Context, id string) (tasks.Task, error) {
 	run, err := e.Load(ctx, e.Control, id)
 	if err == nil {
-		_, err = e.execute(ctx, run, true)
+		_, err = e.execute(ctx, run, true, func() {})
 	}
 	if err == nil {
 		run, err = e.Load(ctx, e.Control, id)
@@ -92,7 +96,7 @@ func (e *Engine) RunNow(ctx context.Context, id string) (tasks.Task, error) {
 }
 
 // execute returns the run as it left it, or nil where it could not claim it.
-func (e *Engine) execute(ctx context.Context, run *store.Run, inline bool) (*store.Run, error) {
+func (e *Engine) execute(ctx context.Context, run *store.Run, inline bool, completing func()) (*store.Run, error) {
 	claiming, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgres.QueryTimeout)
 	defer cancel()
 	a := e.newAttempt(run)
@@ -111,7 +115,7 @@ func (e *Engine) execute(ctx context.Context, run *store.Run, inline bool) (*sto
 
 	working, stopNow := context.WithCancelCause(telemetry.TaskContext(context.WithoutCancel(ctx), a.task, run.TraceParent))
 	defer stopNow(errs.Finished)
-	a.stopNow = stopNow
+	a.stopNow, a.completing = stopNow, completing
 	a.stopping, a.stopSoon = context.WithCancelCause(working)
 	alive, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()

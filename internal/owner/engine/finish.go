@@ -86,6 +86,8 @@ func (a *attempt) tryFinish(ctx context.Context, result outcome, cause error) (r
 			ed.ResultFile = result.file
 		}
 		if cause == nil {
+			// Not before the edit has its time, so that the next task starts after this one ends.
+			a.completing()
 			ed.SetChangesFile(result.changes)
 			ed.Complete(result.result)
 			label = "completed"

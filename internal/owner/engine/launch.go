@@ -31,7 +31,7 @@ func (e *Engine) Launch(ctx context.Context, actor tasks.Actor, request tasks.La
 // ends first, or an attempt fails, the task goes on through the queue.
 func (e *Engine) runInline(ctx context.Context, launched launch.Launched) tasks.Task {
 	defer launched.Release()
-	after, err := e.execute(ctx, launched.Run, true)
+	after, err := e.execute(ctx, launched.Run, true, func() {})
 	if err != nil {
 		e.Logger.WarnContext(ctx, "a small task is left to the queue", "task_id", launched.Run.ID, "error", err)
 	}

@@ -40,6 +40,7 @@ type Runs struct {
 	TreeChanged loop.Signal
 
 	lockWaits *semaphore.Weighted
+	snapshots snapshots
 }
 
 // New borrows the pool.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"time"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -78,18 +79,48 @@ func scanDispatch(row pgx.CollectableRow) (dispatch wire.Dispatch, err error) {
 	return dispatch, err
 }
 
+// Dispatched is a task's queue message.
+type Dispatched struct {
+	wire.Dispatch
+	// Snapshot is nil for a task that is large, or has a checkpoint.
+	Snapshot *Snapshot
+}
+
+// Snapshot is a run as it was dispatched. A claim can start from it with no further
+// read, since a save applies only if nothing has changed.
+type Snapshot struct {
+	state, stateExtra        []byte
+	version, epoch, dispatch int64
+}
+
+// Run decodes the snapshot.
+func (s *Snapshot) Run() (*Run, error) {
+	run := &Run{Version: s.version, Epoch: s.epoch, Dispatch: s.dispatch}
+	return run, run.decodeState(s.state, s.stateExtra)
+}
+
 // MarkDispatched numbers a message for each task that is still ready, and
 // returns them in the given order.
-func MarkDispatched(ctx context.Context, db postgres.DB, ids []string) ([]wire.Dispatch, error) {
-	return postgres.Collect(ctx, db, scanDispatch, `
+func MarkDispatched(ctx context.Context, db postgres.DB, ids []string) ([]Dispatched, error) {
+	scan := func(row pgx.CollectableRow) (d Dispatched, err error) {
+		var s Snapshot
+		err = row.Scan(&d.TaskID, &d.Number, &s.version, &s.epoch, &s.state, &s.stateExtra)
+		// Load knows what to do with a document in another encoding.
+		if s.dispatch = d.Number; s.state != nil && utf8.Valid(s.state) {
+			d.Snapshot = &s
+		}
+		return d, err
+	}
+	return postgres.Collect(ctx, db, scan, `
 		WITH marked AS (
 			UPDATE tasks.runs SET dispatched_at = clock_timestamp(), dispatch_no = dispatch_no + 1
 			WHERE id = ANY (ARRAY(
 				SELECT id FROM tasks.runs
-				WHERE id = ANY ($1::uuid[]) AND coalesce(ready_at <= statement_timestamp() AND dispatched_at IS NULL, false)
+				WHERE id = ANY ($1::text[]::uuid[]) AND coalesce(ready_at <= statement_timestamp() AND dispatched_at IS NULL, false)
 				FOR UPDATE SKIP LOCKED))
-			RETURNING id, dispatch_no)
-		SELECT id::text, dispatch_no FROM marked ORDER BY array_position($1::uuid[], id)`, ids)
+			RETURNING id, dispatch_no, version, epoch, state_extra::text,
+				CASE WHEN checkpoint IS NULL AND lease_until IS NULL AND octet_length(state::text) < 8192 THEN state::text END AS state)
+		SELECT id::text, dispatch_no, version, epoch, state, state_extra FROM marked ORDER BY array_position($1::text[], id::text)`, ids)
 }
 
 // Queued returns the messages that were dispatched longer ago than age, oldest

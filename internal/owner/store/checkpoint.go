@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/taskcenter-go/taskcenter/internal/sheet"
 	"github.com/taskcenter-go/taskcenter/internal/wire"
 )
@@ -76,7 +74,7 @@ func (r *Run) DecodeCheckpoint() (c Checkpoint, err error) {
 	withoutSteps := c
 	withoutSteps.Steps = nil
 	known, err := wire.Encode(&withoutSteps)
-	c.unknown = fieldsMissingFrom(gjson.ParseBytes(known), r.Checkpoint)
+	c.unknown = fieldsMissingFrom(shapeOf(string(known)), r.Checkpoint)
 	delete(c.unknown, "steps")
 	return c, err
 }

@@ -20,7 +20,7 @@ import (
 //
 // The two documents below list the fields of version 1, and never change.
 var (
-	version1State = gjson.Parse(`{"v":0, "trace_parent":0, "unique_key":0, "pausable":0, "at_most_once":0, "retention_ns":0,
+	version1State = shapeOf(`{"v":0, "trace_parent":0, "unique_key":0, "pausable":0, "at_most_once":0, "retention_ns":0,
 		"repair_of":0, "refused":0, "seq":0, "rows_since":0, "log_lines":0, "listed_errors":0, "checkpoint_no":0, "provisional":0,
 		"outages":0, "failures":0, "crashes":0, "time_held_ns":0, "forgiven":0, "snoozed":0, "no_cancel":0, "request":0, "draft":0,
 		"task": {"id":0, "service":0, "definition":0, "kind":0, "title":0, "subject":0, "params":0, "trace_id":0, "request_id":0,
@@ -33,26 +33,38 @@ var (
 			"progress": {"total":0, "succeeded":0, "rejected":0, "stage":0, "per_second":0}}}`)
 	// A plan and a layout are left out, so they are copied whole. No worker changes
 	// one after it has been written.
-	version1Checkpoint = gjson.Parse(`{"v":0, "steps":0, "data_key":0, "only_key":0, "ranges":0, "cursor":0, "segments":0, "finished":0}`)
+	version1Checkpoint = shapeOf(`{"v":0, "steps":0, "data_key":0, "only_key":0, "ranges":0, "cursor":0, "segments":0, "finished":0}`)
 )
 
 // fields are parts of a JSON document, keyed by their gjson path.
 type fields map[string]json.RawMessage
 
+// shape has the keys of a JSON object, each with the shape of its value if that is an object too.
+type shape map[string]shape
+
+func shapeOf(object string) shape {
+	keys := shape{}
+	for key, value := range gjson.Parse(object).ForEach {
+		if keys[key.Str] = nil; value.IsObject() {
+			keys[key.Str] = shapeOf(value.Raw)
+		}
+	}
+	return keys
+}
+
 // fieldsMissingFrom returns the fields of document that reference does not have.
-func fieldsMissingFrom(reference gjson.Result, document []byte) (missing fields) {
-	var walk func(prefix string, reference, object gjson.Result)
-	walk = func(prefix string, reference, object gjson.Result) {
+func fieldsMissingFrom(reference shape, document []byte) (missing fields) {
+	var walk func(prefix string, reference shape, object gjson.Result)
+	walk = func(prefix string, reference shape, object gjson.Result) {
 		for key, value := range object.ForEach {
-			name := gjson.Escape(key.Str)
-			switch other := reference.Get(name); {
-			case !other.Exists():
+			switch inner, known := reference[key.Str]; {
+			case !known:
 				if missing == nil {
 					missing = fields{}
 				}
-				missing[prefix+name] = json.RawMessage(value.Raw)
-			case other.IsObject() && value.IsObject() && other.Raw != value.Raw:
-				walk(prefix+name+".", other, value)
+				missing[prefix+gjson.Escape(key.Str)] = json.RawMessage(value.Raw)
+			case inner != nil && value.IsObject():
+				walk(prefix+gjson.Escape(key.Str)+".", inner, value)
 			}
 		}
 	}
@@ -79,13 +91,13 @@ func (f fields) setIn(document []byte, overwrite bool) (_ []byte, err error) {
 }
 
 // extraOf returns the value of a document's _extra column: JSON text, or nil.
-func extraOf(document []byte, version1 gjson.Result) (any, error) {
+func extraOf(document []byte, version1 shape) (*string, error) {
 	extra := fieldsMissingFrom(version1, document)
 	if extra == nil {
 		return nil, nil
 	}
 	encoded, err := json.Marshal(extra)
-	return string(encoded), err
+	return new(string(encoded)), err
 }
 
 // withExtra puts back into a document what a worker of version 1 may have dropped.
@@ -109,13 +121,13 @@ func (r *Run) decodeState(state, extra []byte) error {
 	}
 	known, err := wire.Encode(r)
 	if err == nil && !bytes.Equal(known, state) {
-		r.unknown = fieldsMissingFrom(gjson.ParseBytes(known), state)
+		r.unknown = fieldsMissingFrom(shapeOf(string(known)), state)
 	}
 	return err
 }
 
 // encodeState returns the values of columns state and state_extra.
-func (r *Run) encodeState() (state string, extra any, err error) {
+func (r *Run) encodeState() (state string, extra *string, err error) {
 	encoded, err := wire.Encode(r)
 	if err == nil {
 		encoded, err = r.unknown.setIn(encoded, false)

@@ -21,6 +21,8 @@ type Group struct {
 	timeout time.Duration
 	// turn is held by the caller that sends for all.
 	turn chan struct{}
+	// merged caches the merged form of statements, for the holder of the turn.
+	merged map[writing]string
 
 	mu      sync.Mutex
 	waiting []*member
@@ -28,13 +30,16 @@ type Group struct {
 
 // NewGroup gives each round trip the timeout.
 func NewGroup(pool *pgxpool.Pool, timeout time.Duration) *Group {
-	return &Group{pool: pool, timeout: timeout, turn: make(chan struct{}, 1)}
+	return &Group{pool: pool, timeout: timeout, turn: make(chan struct{}, 1), merged: map[writing]string{}}
 }
 
 type member struct {
 	sql        string
 	args, dest []any
 	err        error
+	// writing is set if sql is its single form, and then written is its one destination.
+	writing writing
+	written bool
 	// undone is set if the batch was rolled back, whichever statement failed.
 	undone bool
 	done   chan struct{}
@@ -46,16 +51,26 @@ func (scan rowFunc) Scan(dest ...any) error { return scan(dest...) }
 
 // QueryRow runs the statement when its row is scanned.
 func (g *Group) QueryRow(ctx context.Context, query string, args ...any) pgx.Row {
-	return rowFunc(func(dest ...any) error {
-		m := &member{sql: query, args: args, dest: dest, done: make(chan struct{})}
-		if err := g.join(ctx, m); err != nil {
-			return err
-		}
-		if m.undone {
-			return g.pool.QueryRow(ctx, query, args...).Scan(dest...)
-		}
-		return m.err
-	})
+	return rowFunc(func(dest ...any) error { return g.run(ctx, &member{sql: query, args: args, dest: dest}) })
+}
+
+// write reports whether the statement wrote its row.
+func (g *Group) write(ctx context.Context, w writing, args []any) (bool, error) {
+	m := &member{sql: w.single(), args: args, writing: w}
+	m.dest = []any{&m.written}
+	err := g.run(ctx, m)
+	return m.written, err
+}
+
+func (g *Group) run(ctx context.Context, m *member) error {
+	m.done = make(chan struct{})
+	if err := g.join(ctx, m); err != nil {
+		return err
+	}
+	if m.undone {
+		return g.pool.QueryRow(ctx, m.sql, m.args...).Scan(m.dest...)
+	}
+	return m.err
 }
 
 // join returns once m has been sent and answered, or ctx has ended before that.
@@ -99,15 +114,16 @@ func (g *Group) send(ctx context.Context, members []*member) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), g.timeout)
 	defer cancel()
 	var batch pgx.Batch
-	// A member that meets a locked row has to wait for it alone.
-	batch.Queue(`SELECT set_config('lock_timeout', '50ms', true)`)
-	for _, m := range members {
-		batch.Queue(m.sql, m.args...).QueryRow(func(row pgx.Row) error {
-			if m.err = row.Scan(m.dest...); errors.Is(m.err, sql.ErrNoRows) {
-				return nil
-			}
-			return m.err
-		})
+	// A member that meets a locked row has to wait for it alone. And a plan made while
+	// the table was small would scan it, where each row is to be found by its key.
+	batch.Queue(`SELECT set_config('lock_timeout', '50ms', true), set_config('enable_seqscan', 'off', true),
+		set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`)
+	for _, alike := range g.sortAlike(members) {
+		if len(alike) == 1 {
+			queueSingle(&batch, alike[0])
+		} else {
+			queueMerged(&batch, g.merged[alike[0].writing], alike)
+		}
 	}
 	err := g.pool.SendBatch(ctx, &batch).Close()
 	for _, m := range members {
@@ -116,6 +132,50 @@ func (g *Group) send(ctx context.Context, members []*member) {
 		}
 		close(m.done)
 	}
+}
+
+// sortAlike puts members that can share a statement together. Those never write the same row.
+func (g *Group) sortAlike(members []*member) (sets [][]*member) {
+	open, rows := map[writing]int{}, map[any]bool{}
+	for _, m := range members {
+		if m.writing != (writing{}) && !rows[m.args[0]] && g.canMerge(m) {
+			rows[m.args[0]] = true
+			if i, found := open[m.writing]; found {
+				sets[i] = append(sets[i], m)
+				continue
+			}
+			open[m.writing] = len(sets)
+		}
+		sets = append(sets, []*member{m})
+	}
+	return sets
+}
+
+func (g *Group) canMerge(m *member) bool {
+	if _, known := g.merged[m.writing]; !known {
+		g.merged[m.writing] = m.writing.merged(m.args)
+	}
+	return g.merged[m.writing] != ""
+}
+
+func queueSingle(batch *pgx.Batch, m *member) {
+	batch.Queue(m.sql, m.args...).QueryRow(func(row pgx.Row) error {
+		if m.err = row.Scan(m.dest...); errors.Is(m.err, sql.ErrNoRows) {
+			return nil
+		}
+		return m.err
+	})
+}
+
+func queueMerged(batch *pgx.Batch, query string, members []*member) {
+	batch.Queue(query, transpose(members)...).QueryRow(func(row pgx.Row) error {
+		var places []int64
+		err := row.Scan(&places)
+		for _, place := range places {
+			members[place-1].written = true
+		}
+		return err
+	})
 }
 
 // wroteNothing tells a batch that was refused from one whose outcome is in doubt.

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -10,7 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/taskcenter-go/taskcenter/db"
 	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
+	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -143,5 +147,63 @@ func TestGroupDoesNotRepeatWhatIsInDoubt(t *testing.T) {
 	rig.calls.Wait()
 	if got := storedNumbers(t, pool); insert.err == nil || got != "{}" {
 		t.Errorf("stored %s, with the error %v", got, insert.err)
+	}
+}
+
+// together makes the calls share one batch, in order, and returns their errors.
+func (rig *groupRig) together(calls ...func() error) []error {
+	errs := make([]error, len(calls))
+	for i, call := range calls {
+		rig.calls.Go(func() { errs[i] = call() })
+		testenv.Eventually(rig.t, "the call to join", func() bool {
+			rig.mu.Lock()
+			defer rig.mu.Unlock()
+			return len(rig.waiting) == i+1
+		})
+	}
+	rig.release()
+	rig.calls.Wait()
+	rig.turn <- struct{}{}
+	return errs
+}
+
+func TestGroupMergesWritesAndAnswersEach(t *testing.T) {
+	rig, pool := newGroupRig(t)
+	if err := db.MigrateTasks(t.Context(), pool); err != nil {
+		t.Fatal(err)
+	}
+	newRun := func(n int) *Run {
+		return &Run{Version: 1, Task: tasks.Task{ID: fmt.Sprintf("00000000-0000-0000-0000-%012d", n), Service: "test", Status: tasks.StatusPending}}
+	}
+	errTaken := errors.New("taken")
+	insert := func(n int) func() error {
+		return func() error {
+			if inserted, err := Insert(t.Context(), rig.Group, newRun(n), Change{Place: Queue}); err != nil || inserted {
+				return err
+			}
+			return errTaken
+		}
+	}
+	end := func(n int, version int64) func() error {
+		run := newRun(n)
+		run.Version, run.Status, run.FinishedAt, run.Subject = version, tasks.StatusCompleted, time.Now(), fmt.Sprint("end ", n)
+		return func() error { return Save(t.Context(), rig.Group, run, Change{Place: Park, Cleanup: true}) }
+	}
+	want := func(what string, got []error, want ...error) {
+		if !slices.EqualFunc(got, want, errors.Is) {
+			t.Errorf("%s gave %v, want %v", what, got, want)
+		}
+	}
+	want("the inserts", rig.together(insert(1), insert(2), insert(1), insert(3)), nil, nil, errTaken, nil)
+	want("the saves", rig.together(end(1, 7), end(2, 1), end(3, 1)), ErrStale, nil, nil)
+
+	var stored string
+	// Rows that one statement wrote have the same xmin and cmin.
+	err := pool.QueryRow(t.Context(), `SELECT concat_ws(' | ',
+		(SELECT string_agg(concat_ws(' ', status, state#>>'{task,subject}'), ', ' ORDER BY id) FROM tasks.runs),
+		(SELECT string_agg(task->>'subject', ', ' ORDER BY task->>'id') FROM tasks.endings),
+		(SELECT count(*) || ' events by ' || count(DISTINCT (xmin::text, cmin::text)) FROM tasks.outbox))`).Scan(&stored)
+	if want := "PENDING, COMPLETED end 2, COMPLETED end 3 | end 2, end 3 | 5 events by 2"; err != nil || stored != want {
+		t.Errorf("stored %q, %v; want %q", stored, err, want)
 	}
 }

@@ -77,9 +77,9 @@ func Insert(ctx context.Context, db postgres.RowQuerier, run *Run, change Change
 	}
 	inserted, err := write(ctx, db, run, change, args, `
 		INSERT INTO tasks.runs (id, service, definition, tenant, status, version, unique_key, source_key, state, ready_at, expires_at, repair_of, follows, state_extra, parent_id, parent_step)
-		VALUES ($1, $2, $3, $4, $5, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
-			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11, nullif($12, '')::uuid, nullif($13, '')::uuid, $14::text::json,
-			nullif($15, '')::uuid, nullif($16, ''))
+		SELECT $1::uuid, $2::text, $3::text, $4::text, $5::text, 1, nullif($6, ''), nullif($7, ''), $8::text::json,
+			CASE WHEN $9 THEN clock_timestamp() + make_interval(secs => $10) END, $11::timestamptz, nullif($12, '')::uuid, nullif($13, '')::uuid, $14::text::json,
+			nullif($15, '')::uuid, nullif($16, '') `+fromArguments+`
 		ON CONFLICT DO NOTHING`)
 	run.Version = 1
 	return inserted, err
@@ -135,7 +135,7 @@ func Save(ctx context.Context, db postgres.RowQuerier, run *Run, change Change) 
 	if change.Progressed {
 		query.WriteString(", progress_at = clock_timestamp()")
 	}
-	query.WriteString(" WHERE id = $1 AND version = $2")
+	query.WriteString(" " + fromArguments + " WHERE id = $1::uuid AND version = $2")
 	if change.IfLapsed {
 		query.WriteString(" AND lease_until < clock_timestamp()")
 	}
@@ -171,11 +171,11 @@ func (r *Run) follows() string {
 }
 
 // expiresAt stays set on an expired run, until it is deleted.
-func (r *Run) expiresAt() any {
+func (r *Run) expiresAt() *time.Time {
 	if !r.Status.Ended() {
 		return nil
 	}
-	return r.FinishedAt.Add(r.Retention)
+	return new(r.FinishedAt.Add(r.Retention))
 }
 
 // write runs a statement on tasks.runs and, if that takes a row, the inserts
@@ -189,7 +189,7 @@ func write(ctx context.Context, db postgres.RowQuerier, run *Run, change Change,
 	}
 	var inserts []string
 	insert := func(into, values, onConflict string) {
-		inserts = append(inserts, fmt.Sprintf(", insert%d AS (INSERT INTO tasks.%s SELECT %s FROM run%s)", len(inserts), into, values, onConflict))
+		inserts = append(inserts, fmt.Sprintf(", insert%d AS (INSERT INTO tasks.%s SELECT %s FROM run %s%s)", len(inserts), into, values, joinArguments, onConflict))
 	}
 	for name, step := range change.Steps {
 		insert("steps", "id, "+args.add(Digest(name))+", "+document(name)+", "+document(step),
@@ -208,7 +208,7 @@ func write(ctx context.Context, db postgres.RowQuerier, run *Run, change Change,
 		for _, answer := range event.Answers {
 			if answer.Command != tasks.CommandLaunch {
 				// A doubled command is answered again.
-				insert("commands", "id, "+args.add(answer.CommandID)+", "+document(answer), " ON CONFLICT DO NOTHING")
+				insert("commands", "id, "+args.add(answer.CommandID)+"::uuid, "+document(answer), " ON CONFLICT DO NOTHING")
 			}
 		}
 	}
@@ -216,9 +216,11 @@ func write(ctx context.Context, db postgres.RowQuerier, run *Run, change Change,
 		insert("endings (service, task, trace)", "service, "+document(run.Task)+", "+args.add(run.TraceParent), "")
 	}
 	var written bool
-	if failed == nil {
-		query := "WITH run AS (" + statement + " RETURNING id, service)" + strings.Join(inserts, "") + " SELECT EXISTS (SELECT FROM run)"
-		failed = db.QueryRow(ctx, query, args...).Scan(&written)
+	w := writing{statement: statement, inserts: strings.Join(inserts, "")}
+	if group, grouped := db.(*Group); failed == nil && grouped {
+		written, failed = group.write(ctx, w, args)
+	} else if failed == nil {
+		failed = db.QueryRow(ctx, w.single(), args...).Scan(&written)
 	}
 	if failed != nil {
 		return false, fmt.Errorf("save task %s: %w", run.ID, failed)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -18,7 +19,11 @@ import (
 	"github.com/taskcenter-go/taskcenter/worker/enqueue"
 )
 
-const launchers = 8
+const (
+	launchers = 8
+	// River is usually given many workers. Task Center has as many slots as there are launchers.
+	riverWorkers = 1000
+)
 
 func benchProcesses(ctx context.Context, s *site) ([]finding, error) {
 	n := s.scaled(20_000, 100)
@@ -41,15 +46,22 @@ func benchProcesses(ctx context.Context, s *site) ([]finding, error) {
 			return run(ctx, n)
 		}}
 	}
-	results, err := inTurn(ctx, s.Reps, fromEmpty("River", s.runRiver), fromEmpty("asynq", s.runAsynq), fromEmpty(product, s.runProcesses))
+	results, err := inTurn(ctx, s.Reps,
+		fromEmpty("River", s.river(riverWorkers)), fromEmpty("asynq", s.runAsynq), fromEmpty(product, s.runProcesses),
+		fromEmpty("River, few workers", s.river(launchers)))
 	if err != nil {
 		return nil, err
 	}
-	ours, ratio := results[2], results[0].over(results[2])
+	manyRivers, bare, ours, fewRivers := results[0], results[1], results[2], results[3]
+	ratio := manyRivers.over(ours)
 	return []finding{{
 		work:      fmt.Sprintf("%s empty processes from %d goroutines", count(n), launchers),
-		reference: fmt.Sprintf("River, %s (bare asynq, %s)", rate(n, results[0]), rate(n, results[1])), product: rate(n, ours),
-		ratio: ratio, memory: ours.peak(), targets: []target{atLeast(ratio, 0.4)},
+		reference: fmt.Sprintf("River with %s workers, %s (bare asynq, %s)", count(riverWorkers), rate(n, manyRivers), rate(n, bare)), product: rate(n, ours),
+		ratio: ratio, memory: ours.peak(), targets: []target{atLeast(ratio, 0.5)},
+	}, {
+		work:      "the same at equal concurrency",
+		reference: fmt.Sprintf("River with %d workers, %s", launchers, rate(n, fewRivers)), product: rate(n, ours),
+		ratio: fewRivers.over(ours), memory: ours.peak(),
 	}}, nil
 }
 
@@ -119,7 +131,11 @@ func (s *site) runProcesses(ctx context.Context, n int) (measured sample, err er
 	return measured, err
 }
 
-func (s *site) runRiver(ctx context.Context, n int) (measured sample, err error) {
+func (s *site) river(workers int) func(context.Context, int) (sample, error) {
+	return func(ctx context.Context, n int) (sample, error) { return s.runRiver(ctx, n, workers) }
+}
+
+func (s *site) runRiver(ctx context.Context, n, workers int) (measured sample, err error) {
 	pool, err := pgxpool.New(ctx, fmt.Sprint(s.databaseURL(), "&pool_max_conns=", launchers))
 	if err != nil {
 		return measured, err
@@ -129,7 +145,7 @@ func (s *site) runRiver(ctx context.Context, n int) (measured sample, err error)
 	if err != nil {
 		return measured, err
 	}
-	_, err = s.withProgram(ctx, program{name: "river", argv: []string{"helper", "river"}}, func(ctx context.Context) (err error) {
+	_, err = s.withProgram(ctx, program{name: "river", argv: []string{"helper", "river", strconv.Itoa(workers)}}, func(ctx context.Context) (err error) {
 		measured.took, err = throughput(ctx, n, func(ctx context.Context) error {
 			_, err := queue.Insert(ctx, workload.EmptyJob{}, nil)
 			return err

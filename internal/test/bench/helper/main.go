@@ -34,8 +34,8 @@ func run(ctx context.Context, args []string) error {
 		return worker.Run(ctx, tasks.Config{}, workload.Handlers)
 	case len(args) == 1 && args[0] == "tables":
 		return worker.Run(ctx, tasks.Config{}, workload.Tables)
-	case len(args) == 1 && args[0] == "river":
-		return workRiver(ctx)
+	case len(args) == 2 && args[0] == "river":
+		return workRiver(ctx, args[1])
 	case len(args) == 1 && args[0] == "asynq":
 		return workAsynq(ctx)
 	case len(args) == 2 && args[0] == "sheet":
@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string) error {
 	case len(args) == 2 && args[0] == "excelize":
 		return report(readWithExcelize(args[1]))
 	}
-	return errors.New("usage: helper owner | handlers | tables | river | asynq | sheet FILE | excelize FILE")
+	return errors.New("usage: helper owner | handlers | tables | river WORKERS | asynq | sheet FILE | excelize FILE")
 }
 
 func report(total workload.Total, err error) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/hibiken/asynq"
@@ -17,11 +18,16 @@ import (
 // once in 100 ms, and asynq rests for a second when its queue runs dry.
 const (
 	peerPoll     = 20 * time.Millisecond
-	riverWorkers = 1000
 	asynqWorkers = 8
 )
 
-func workRiver(ctx context.Context) error {
+func workRiver(ctx context.Context, concurrency string) error {
+	maxWorkers, err := strconv.Atoi(concurrency)
+	if err != nil {
+		return err
+	}
+	// River fetches once in a cooldown, and no more jobs than it has idle workers.
+	cooldown := max(peerPoll*time.Duration(maxWorkers)/1000, river.FetchCooldownMin)
 	pool, err := pgxpool.New(ctx, os.Getenv("TASKS_DATABASE_URL"))
 	if err != nil {
 		return err
@@ -30,8 +36,8 @@ func workRiver(ctx context.Context) error {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[workload.EmptyJob]) error { return nil }))
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: riverWorkers}},
-		FetchCooldown: peerPoll, FetchPollInterval: peerPoll,
+		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxWorkers}},
+		FetchCooldown: cooldown, FetchPollInterval: peerPoll,
 	})
 	if err != nil {
 		return err
