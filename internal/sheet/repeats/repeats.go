@@ -30,19 +30,31 @@ var seed = maphash.MakeSeed()
 type Finder struct {
 	keys partitions
 	rows int64
+	// While the keys ascend, as an export's do, last is the latest, and none is a repeat.
+	last     []byte
+	unsorted bool
 }
 
 // Add takes rows in the file's order.
 func (f *Finder) Add(row Row, key []byte) error {
 	f.rows = row.Index + 1
+	if f.unsorted = f.unsorted || bytes.Compare(key, f.last) <= 0; !f.unsorted {
+		f.last = append(f.last[:0], key...)
+	}
 	return f.keys.add(int(maphash.Bytes(seed, key)%partitionCount), row, key)
 }
 
 // Close forgets the keys, after which the finder can be used again.
-func (f *Finder) Close() { f.keys.reset() }
+func (f *Finder) Close() {
+	f.keys.reset()
+	f.last, f.unsorted = nil, false
+}
 
 // Each visits the repeats in the file's order.
 func (f *Finder) Each(ctx context.Context, visit func(Repeat) error) error {
+	if !f.unsorted {
+		return ctx.Err()
+	}
 	// Repeats turn up in the order of their hashes, so they are partitioned again, by index.
 	var found partitions
 	defer found.reset()
