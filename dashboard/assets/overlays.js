@@ -10,6 +10,7 @@ import { kinds } from "./tasks/parts.js";
 /** @import { DetailPanel } from "./detail/panel.js" */
 /** @import { FixDialog } from "./fix/dialog.js" */
 /** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
+/** @import { UndoDialog } from "./undo/dialog.js" */
 
 // The other views follow the first screen, unless they are needed sooner.
 const PRELOAD_DELAY = 500;
@@ -29,6 +30,8 @@ export class Overlays {
   #dialogKey = "";
   /** @type {FixDialog | undefined} */
   #fix;
+  /** @type {UndoDialog | undefined} */
+  #undo;
   #importFailed = false;
 
   /**
@@ -46,6 +49,7 @@ export class Overlays {
       this.#panel?.refresh();
       this.#dialog?.refresh();
       this.#fix?.refresh();
+      this.#undo?.refresh();
     });
     ui.on("task", (task) => this.#panel?.changed(task));
     ui.signal.addEventListener("abort", () => this.#dialog?.dispose());
@@ -54,7 +58,7 @@ export class Overlays {
   }
 
   view() {
-    return [this.#panel?.view(), this.#dialog?.view(), this.#fix?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
+    return [this.#panel?.view(), this.#dialog?.view(), this.#fix?.view(), this.#undo?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
   }
 
   /** A browser does not ask again for a module that it failed to get. */
@@ -71,7 +75,7 @@ export class Overlays {
 
   get #needsViews() {
     const { route } = this.#ui.router;
-    return Boolean(route.task || route.new || route.fix) || route.page === "operations";
+    return Boolean(route.task || route.new || route.fix || route.undo) || route.page === "operations";
   }
 
   async #importViews() {
@@ -90,9 +94,11 @@ export class Overlays {
       if (this.#needsViews) this.#importViews();
       return;
     }
-    if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.views.DetailPanel(ui, this.actions, route.task) : undefined;
+    if ((route.task || route.undo) && !this.definitions.value) this.loadDefinitions();
+    if (route.task !== this.#panel?.id) this.#panel = route.task ? new this.views.DetailPanel(ui, this.actions, this.definitions, route.task) : undefined;
     else this.#panel.refresh();
     if (route.fix !== this.#fix?.id) this.#fix = route.fix ? new this.views.FixDialog(ui, route.fix) : undefined;
+    if (route.undo !== this.#undo?.id) this.#undo = route.undo ? new this.views.UndoDialog(ui, this.definitions, route.undo) : undefined;
 
     const kind = kinds.find((name) => name === route.new.toUpperCase());
     const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";

@@ -1,4 +1,4 @@
-import { apiPath } from "./client.js";
+import { ApiError, apiPath } from "./client.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Definition, Task } from "./types.js" */
@@ -16,7 +16,7 @@ function save(href, name) {
  * @param {string} name
  */
 async function saveResponse(response, name) {
-  const href = URL.createObjectURL(await response.blob());
+  const href = URL.createObjectURL(await response.blob().catch(() => Promise.reject(new ApiError(0))));
   save(href, name);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -44,4 +44,13 @@ export async function downloadFile(client, task, file) {
 export async function downloadTemplate(client, { service, name }, query) {
   const response = await client.send(apiPath("definitions", service, name, "template"), { query });
   await saveResponse(response, `${name}.${query.format}`);
+}
+
+/**
+ * @param {Client} client
+ * @param {Task} task
+ * @param {string} format
+ */
+export async function downloadChanges(client, { id, definition }, format) {
+  await saveResponse(await client.send(apiPath("tasks", id, "changes", "file"), { query: { format } }), `${definition}-changes.${format}`);
 }

@@ -78,6 +78,8 @@
  * @property {Warning[]} warnings
  * @property {unknown} result
  * @property {FileInfo | null} result_file
+ * @property {{ actions: Partial<Record<ChangeAction, number>>, columns: Record<string, number> } | null} changes
+ * @property {string} [undo_until]
  * @property {boolean} expired
  * @property {boolean} dismissed
  * @property {Person} created_by
@@ -85,6 +87,12 @@
  * @property {string} created_at
  * @property {string | null} started_at
  * @property {string | null} finished_at
+ */
+
+/** @typedef {"insert" | "update" | "missing" | "kept"} ChangeAction */
+/**
+ * @typedef {{ row: number | null, action: ChangeAction, key: Record<string, string>,
+ *   fields: Record<string, { before: string | null, after: string | null }>, reason?: string }} Change
  */
 
 /** @typedef {{ name: string, title: string, type: string, required: boolean }} Column */

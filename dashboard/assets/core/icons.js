@@ -14,6 +14,7 @@ const paths = {
   resume: "M8 5v14l11-7z",
   cancel: `${ring}M5.7 5.7l12.6 12.6`,
   retry: "M20 12a8 8 0 1 1-2.5-5.8L20 8.5M20 4v4.5h-4.5",
+  undo: "M9 5L4 10l5 5M4 10h11a4.5 4.5 0 0 1 0 9h-3",
   close: "M6 6l12 12M18 6L6 18",
   plus: "M12 5v14M5 12h14",
   success: `${ring}M8 12.5l2.8 2.8L16 9.5`,

@@ -100,11 +100,16 @@ export class Locale {
    */
   moment(instant) {
     const date = new Date(instant);
-    const now = new Date();
-    if (date.toDateString() === now.toDateString()) {
+    if (date.toDateString() === new Date().toDateString()) {
       return this.t("time.today", { time: this.#date(date, { timeStyle: "short" }) });
     }
-    const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
+    return this.dayAndTime(instant);
+  }
+
+  /** @param {string} instant */
+  dayAndTime(instant) {
+    const date = new Date(instant);
+    const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
     return this.#date(date, { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
   }
 

@@ -6,18 +6,20 @@ import { throttle } from "../core/timing.js";
 import { modal } from "../core/widgets.js";
 import { outcome } from "../tasks/outcome.js";
 import { titleOf } from "../tasks/parts.js";
+import { isUndo } from "../tasks/states.js";
 import { aboutText, dotted } from "../tasks/wording.js";
 import { Batches } from "./batches.js";
+import { Changes, hasChanges } from "./changes.js";
 import { ChildList } from "./children.js";
 import { commandTable, logList } from "./history.js";
 import { RejectedRows } from "./rejected.js";
 import { summary } from "./summary.js";
 
-/** @import { CommandRecord, LogLine, Task } from "../api/types.js" */
+/** @import { CommandRecord, Definition, LogLine, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 /** @import { TaskActions } from "../tasks/actions.js" */
 
-const sections = /** @type {const} */ (["summary", "children", "rejected", "log", "batches", "commands"]);
+const sections = /** @type {const} */ (["summary", "children", "changes", "rejected", "log", "batches", "commands"]);
 
 /** Everything about one task. Only the open section is read from the center. */
 export class DetailPanel {
@@ -30,15 +32,17 @@ export class DetailPanel {
   /** @type {Remote<CommandRecord[]>} */
   #commands;
   #rejected;
+  #changes;
   #batches;
   #children;
 
   /**
    * @param {Context} ui
    * @param {TaskActions} actions
+   * @param {Remote<Definition[]>} definitions
    * @param {string} id
    */
-  constructor(ui, actions, id) {
+  constructor(ui, actions, definitions, id) {
     this.id = id;
     this.#ui = ui;
     this.#actions = actions;
@@ -46,6 +50,7 @@ export class DetailPanel {
     this.#log = new Remote(ui);
     this.#commands = new Remote(ui);
     this.#rejected = new RejectedRows(ui, id);
+    this.#changes = new Changes(ui, definitions);
     this.#batches = new Batches(ui, id);
     this.#children = new ChildList(ui, actions, id);
     ui.focus("dialog h2");
@@ -70,7 +75,7 @@ export class DetailPanel {
   view() {
     const { t, locale, router, connection } = this.#ui;
     const close = () => router.go(noOverlay);
-    const task = this.#task.value && connection.latest(this.#task.value);
+    const task = this.#latest;
     return modal(
       {
         title: task ? titleOf(locale, task) : t("detail.title"),
@@ -84,15 +89,25 @@ export class DetailPanel {
     );
   }
 
+  get #latest() {
+    return this.#task.value && this.#ui.connection.latest(this.#task.value);
+  }
+
   get #section() {
-    return sections.find((name) => name === this.#ui.router.route.section) ?? "summary";
+    const task = this.#latest;
+    const asked = sections.find((name) => name === this.#ui.router.route.section);
+    if (!task || !hasChanges(task)) return asked && asked !== "changes" ? asked : "summary";
+    // A dry run is made for its changes, and those of an undo are the rows that it had to leave.
+    return asked ?? (task.dry_run || isUndo(task) ? "changes" : "summary");
   }
 
   #reloadSection = throttle(1000, () => this.#ui.router.route.task === this.id && this.#loadSection());
 
   #loadSection() {
-    const task = this.#task.value && this.#ui.connection.latest(this.#task.value);
+    const task = this.#latest;
     switch (this.#section) {
+      case "changes":
+        return this.#changes.recover();
       case "rejected":
         return task && this.#rejected.load(task);
       case "children":
@@ -115,6 +130,7 @@ export class DetailPanel {
     const actions = this.#actions;
     const views = {
       summary: () => [summary(ui, actions, task, this.#log), actions.dismissButton(task, close)],
+      changes: () => this.#changes.view(task),
       rejected: () => this.#rejected.view(task),
       children: () => this.#children.view(task),
       log: () => this.#log.view((lines) => logList(ui, lines)),
@@ -130,9 +146,11 @@ export class DetailPanel {
   }
 
   /** @param {Task} task */
-  #tabs({ kind, children, progress: { rejected } }) {
+  #tabs(task) {
     const { t, locale, router } = this.#ui;
-    const offered = sections.filter((name) => name !== "children" || children).filter((name) => (name === "rejected" ? rejected > 0 : name !== "batches" || kind !== "PROCESS"));
+    const { rejected } = task.progress;
+    const has = { summary: true, children: task.children, changes: hasChanges(task), rejected, log: true, batches: task.kind !== "PROCESS", commands: true };
+    const offered = sections.filter((name) => has[name]);
     const links = offered.map((section) =>
       h(
         "a",

@@ -5,7 +5,7 @@ import { Remote, isOutage } from "../core/remote.js";
 import { noOverlay } from "../core/router.js";
 import { banner, button, modal, singleClick } from "../core/widgets.js";
 import { titleOf } from "../tasks/parts.js";
-import { needsCompleteList } from "../tasks/states.js";
+import { isSync, needsCompleteList } from "../tasks/states.js";
 import { aboutText, dotted } from "../tasks/wording.js";
 import { Edits, isCorrected } from "./edits.js";
 import { Grid } from "./grid.js";
@@ -97,10 +97,13 @@ export class FixDialog {
       this.#confirmingDiscard = false;
       update();
     };
+    // A sync shows what it would remove before it does.
+    const removesRows = isSync(task) && needsCompleteList(task);
+    const dryRunFirst = task.dry_run || removesRows;
     /** @param {boolean} dryRun What follows a dry run is real only if the user asks for that. */
     const launchButton = (dryRun) =>
       button(t(dryRun ? "control.dry_run" : task.dry_run ? "follow.for_real" : "launch.IMPORT"), () => this.#submit(opened, dryRun), {
-        look: dryRun === task.dry_run ? "primary" : undefined,
+        look: dryRun === dryRunFirst ? "primary" : undefined,
         busy: this.#launch.loading && this.#dryRun === dryRun,
         blocked: this.#launch.loading,
         // Enter leads here from the last marked cell, and must not go on to launch if it is held down.
@@ -113,7 +116,7 @@ export class FixDialog {
         blocked: !edits.isTouched,
         props: { onblur: keep },
       }),
-      rejected.allows_dry_run ? [launchButton(!task.dry_run), launchButton(task.dry_run)] : launchButton(false),
+      rejected.allows_dry_run ? [!removesRows && launchButton(!dryRunFirst), launchButton(dryRunFirst)] : launchButton(false),
     ];
   }
 

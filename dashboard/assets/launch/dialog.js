@@ -183,7 +183,7 @@ export class LaunchDialog {
   #show(task) {
     const { router } = this.#ui;
     if (router.route.new) router.go({ launched: task?.id ?? "" }, { replace: true });
-    this.#result = task && new LaunchResult(this.#ui, this.#actions, task, (next) => this.#show(next));
+    this.#result = task && new LaunchResult(this.#ui, this.#actions, this.#definitions, task, (next) => this.#show(next));
     this.#ui.focus("dialog h2");
   }
 }

@@ -97,8 +97,10 @@ export class ImportForm {
 
     // What follows a dry run is real only if the user asks for that.
     const rehearsing = Boolean(earlier?.dry_run);
-    // A table's dry run shows what would change, so it comes first.
-    const dryRunFirst = rehearsing || importsTable(this.#definition);
+    // A table's dry run shows what would change, so it comes first. Before a sync it cannot be left out.
+    const isTable = importsTable(this.#definition);
+    const dryRunFirst = rehearsing || isTable;
+    const removesRows = isTable && this.#params.current.mode === "sync" && !review.corrects;
     /** @param {boolean} dryRun */
     const launchButton = (dryRun) =>
       button(t(dryRun ? "control.dry_run" : rehearsing ? "follow.for_real" : "launch.IMPORT"), () => this.#launch(submitter, chosen, upload, dryRun), {
@@ -110,7 +112,9 @@ export class ImportForm {
     return {
       wide: true,
       body: [this.#fileCard(chosen), review.view(), review.hasColumns && this.#settings(), submitter.problem],
-      footer: this.#definition.allows_dry_run ? [launchButton(!dryRunFirst), launchButton(dryRunFirst)] : launchButton(false),
+      footer: this.#definition.allows_dry_run
+        ? [isTable && h("p.grow.small.muted.tally", {}, t(removesRows ? "import.syncFirst" : "import.changesFirst")), !removesRows && launchButton(!dryRunFirst), launchButton(dryRunFirst)]
+        : launchButton(false),
     };
   }
 

@@ -39,6 +39,11 @@ export class ParamsForm {
     return Object.keys(this.#schema.properties ?? {}).length === 0;
   }
 
+  /** The parameters so far, less those that are wrong. */
+  get current() {
+    return readDraft(this.#schema, this.#draft, this.#ui.locale).value;
+  }
+
   /** Returns the parameters, or else shows what is wrong with them. */
   read() {
     this.#submitted = true;

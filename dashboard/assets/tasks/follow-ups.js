@@ -46,3 +46,18 @@ export function followUps(ui, actions, task, show) {
   if (!byFile && !repair) return download && h("div", {}, download);
   return h("div.card.ways", {}, byFile, repair && way(unread > 0 ? "rest" : "data", repair, !byFile && download));
 }
+
+/**
+ * The way to undo an import, for as long as there is one.
+ * @param {Context} ui
+ * @param {Task} task
+ */
+export function undoOffer({ t, locale, router }, { id, allowed_links: links, undo_until: until }) {
+  if (!links.includes("undo")) return undefined;
+  return h(
+    "div.cluster",
+    {},
+    button(t("undo.offer"), () => router.go({ undo: id }), { icon: "undo", props: { "aria-describedby": until && "undo-until" } }),
+    until && h("p.small.muted", { id: "undo-until" }, t("undo.until", { time: locale.dayAndTime(until) })),
+  );
+}

@@ -1,9 +1,9 @@
 import { h } from "../core/dom.js";
 import { banner, button } from "../core/widgets.js";
-import { followUps, reopenForm } from "./follow-ups.js";
+import { followUps, reopenForm, undoOffer } from "./follow-ups.js";
 import { figures, liveProgress, looksOf, statusPill } from "./parts.js";
-import { isActive, isCompleted, isEmptyExport, isSync, successorOf } from "./states.js";
-import { countsOf, followedText, helpOf, keptText, labelOf, outcomeText, unreadText } from "./wording.js";
+import { importsTable, isActive, isCompleted, isEmptyExport, isSync, isUndo, successorOf } from "./states.js";
+import { countsOf, followedText, helpOf, keptText, labelOf, outcomeText, tableCountsText, unreadText } from "./wording.js";
 
 /** @import { Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
@@ -19,7 +19,8 @@ import { countsOf, followedText, helpOf, keptText, labelOf, outcomeText, unreadT
 export function outcome(ui, actions, task, show) {
   if (isActive(task)) return [liveProgress(ui.locale, task), actions.problem(task)];
   ui.connection.acknowledged.add(task.id);
-  return [verdict(ui, actions, task, show), actions.problem(task), task.kind === "IMPORT" && followUps(ui, actions, task, show)];
+  const imports = task.kind === "IMPORT" && !isUndo(task);
+  return [verdict(ui, actions, task, show), actions.problem(task), imports && [followUps(ui, actions, task, show), undoOffer(ui, task)]];
 }
 
 /**
@@ -31,24 +32,30 @@ export function outcome(ui, actions, task, show) {
 function verdict(ui, actions, task, show) {
   const { t, locale } = ui;
   const file = task.kind !== "IMPORT" && !task.expired && task.result_file;
+  const rehearsed = task.dry_run && isCompleted(task);
+  const rehearsedUndo = rehearsed && isUndo(task) && !task.read_only && !task.expired;
   const next = isEmptyExport(task)
     ? [button(t("follow.filter"), () => reopenForm(ui, task), { look: "primary", icon: "filter" })]
     : [
         actions.followButton(task, "for_real", show, { look: "primary" }),
+        rehearsedUndo && button(t("undo.forReal"), () => ui.router.go({ undo: task.link?.task_id }), { look: "primary" }),
         file && [actions.downloadButton(task, "result", { look: "primary" }), h("span.muted", {}, `${file.name} · ${locale.bytes(file.size)}`)],
       ];
+  const undoCounts = isUndo(task) && tableCountsText(locale, task);
   const successor = successorOf(task);
   const sentences = [
     task.status === "FAILED" && keptText(locale, task),
-    task.dry_run && isCompleted(task) && !successor && t("outcome.dryRun"),
+    rehearsed && importsTable(task) && !task.changes && !isUndo(task) && task.progress.succeeded > 0 && t("outcome.noChange"),
+    rehearsed && !successor && t("outcome.dryRun"),
     isSync(task) && isCompleted(task) && syncText(ui, task),
     unreadText(locale, task),
-    task.allowed_commands.includes("retry") && t(task.dry_run || task.atomic ? "outcome.retryAnew" : "outcome.retryHint"),
+    task.allowed_commands.includes("retry") && t(task.dry_run || (task.atomic && !isUndo(task)) ? "outcome.retryAnew" : "outcome.retryHint"),
     task.expired && t("outcome.expired"),
   ].filter(Boolean);
   return banner(
     looksOf(task).tone,
     h("p", {}, h("strong", {}, outcomeText(locale, task) || t("outcome.done"))),
+    undoCounts && h("p", {}, undoCounts),
     sentences.length > 0 && h("p", {}, sentences.join(" ")),
     successor &&
       h(
@@ -56,7 +63,7 @@ function verdict(ui, actions, task, show) {
         {},
         followedText(locale, successor),
         statusPill(locale, successor),
-        successor.visible && h("a", ui.taskLink(successor.task_id), t("follow.open")),
+        successor.visible && h("a", ui.taskLink(successor.task_id), t(successor.kind === "undo" ? "undo.open" : "follow.open")),
       ),
     next.some(Boolean) && h("div.cluster", {}, next),
   );
@@ -80,12 +87,12 @@ function syncText({ t }, task) {
  */
 export function taskFigures({ t, locale }, task) {
   const { total, succeeded, rejected, unread } = task.progress;
-  const imports = task.kind === "IMPORT" && total > 0;
+  const imports = task.kind === "IMPORT" && !isUndo(task) && total > 0;
   const seconds = task.started_at && task.finished_at && (Date.parse(task.finished_at) - Date.parse(task.started_at)) / 1000;
   /** @type {[string, string][]} */
   const counts = countsOf(task).map(([key, count]) => {
     const name = labelOf(task, key);
-    return [task.dry_run ? t("figure.ifImported", { name }) : name, locale.number(count)];
+    return [task.dry_run ? t(isUndo(task) ? "figure.ifUndone" : "figure.ifImported", { name }) : name, locale.number(count)];
   });
   const unsaved = !isCompleted(task) && (task.dry_run || task.atomic || task.final_steps);
   // The good rows of an atomic import that stopped no longer count as succeeded.

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { icon } from "../core/icons.js";
 import { progressBar } from "../core/widgets.js";
-import { childCounts, isEmptyExport, isQueued } from "./states.js";
+import { childCounts, isEmptyExport, isQueued, keptByUndo } from "./states.js";
 import { dotted, fractionDone, paceText, progressText } from "./wording.js";
 
 /** @import { Command, Kind, Status, Task } from "../api/types.js" */
@@ -24,11 +24,11 @@ export const statusLooks = {
 
 /**
  * An export that matched nothing has completed, but is no good news. Nor is a
- * parent whose children did not all complete.
+ * parent whose children did not all complete, or an undo that had to leave rows.
  * @param {Task} task
  */
 export function looksOf(task) {
-  const troubled = task.status === "COMPLETED" && Boolean(childCounts(task)?.troubled);
+  const troubled = task.status === "COMPLETED" && Boolean(childCounts(task)?.troubled || keptByUndo(task));
   return statusLooks[troubled || isEmptyExport(task) ? "COMPLETED_WITH_ERRORS" : task.status];
 }
 

@@ -54,7 +54,16 @@ export const tableCounts = ["inserted", "updated", "unchanged", "missing"];
 export const importsTable = ({ labels }) => tableCounts.every((name) => Object.hasOwn(labels, name));
 
 /** @param {Task} task */
-export const isSync = (task) => importsTable(task) && task.params.mode === "sync";
+export const isUndo = (task) => task.link?.kind === "undo";
+
+/**
+ * The rows that an undo had to leave as they are.
+ * @param {Task} task
+ */
+export const keptByUndo = (task) => (isUndo(task) && task.changes?.actions.kept) || 0;
+
+/** @param {Task} task */
+export const isSync = (task) => importsTable(task) && !isUndo(task) && task.params.mode === "sync";
 
 /**
  * Whether a corrected file must start a new import of the complete list. As a

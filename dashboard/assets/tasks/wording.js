@@ -1,6 +1,6 @@
 // A task's state, put into words.
 
-import { childCounts, importsTable, isActive, isEmptyExport, isSync, tableCounts } from "./states.js";
+import { childCounts, importsTable, isActive, isCompleted, isEmptyExport, isSync, isUndo, keptByUndo, tableCounts } from "./states.js";
 
 /** @import { Follower, Person, Task } from "../api/types.js" */
 /** @import { Locale } from "../core/locale.js" */
@@ -30,7 +30,8 @@ export const helpOf = ({ labels }, key) => (Object.hasOwn(labels, `${key}.help`)
  * @returns {[name: string, count: number][]}
  */
 export function countsOf(task) {
-  const always = importsTable(task) && task.progress.processed > 0 ? tableCounts.filter((name) => name !== "missing" || isSync(task)) : [];
+  const usual = isUndo(task) ? ["restored", "removed", "kept"] : tableCounts.filter((name) => name !== "missing" || isSync(task));
+  const always = importsTable(task) && task.progress.processed > 0 ? usual : [];
   return Object.entries({ ...Object.fromEntries(always.map((name) => [name, 0])), ...task.counts });
 }
 
@@ -112,12 +113,23 @@ export function outcomeText(locale, task) {
   const children = childCounts(task);
   if (children) return dotted(t("children.count", { count: children.total }), children.troubled > 0 && t("children.troubled", { count: children.troubled }));
   if (task.kind === "PROCESS") return "";
+  if (isUndo(task)) return undoText(locale, task);
   if (isEmptyExport(task)) return t("outcome.noMatch");
   if (task.kind === "EXPORT") return t("outcome.exported", { count: succeeded });
   return dotted(
     t(task.dry_run ? "outcome.wouldImport" : "outcome.imported", { count: succeeded }),
     rejected > 0 && t(task.dry_run ? "outcome.wouldReject" : "outcome.rejected", { count: rejected }),
   );
+}
+
+/**
+ * @param {Locale} locale
+ * @param {Task} task An undo that has completed.
+ */
+function undoText({ t }, task) {
+  const count = keptByUndo(task);
+  if (count > 0) return t(task.dry_run ? "undo.wouldKeep" : "undo.kept", { count });
+  return t(task.dry_run ? "undo.possible" : "undo.done");
 }
 
 /**
@@ -129,6 +141,7 @@ export function keptText({ t }, task) {
   if (task.kind === "EXPORT") return t("kept.noFile");
   if (task.kind === "PROCESS") return t(task.started_at ? "kept.steps" : "kept.nothing");
   const count = task.progress.succeeded;
+  if (isUndo(task) && !task.dry_run && count > 0) return t("kept.undone", { done: count, total: task.progress.total });
   if (task.dry_run || task.atomic || count === 0) return t("kept.nothing");
   return t(task.final_steps ? "kept.unfinished" : "kept.rows", { count });
 }
@@ -144,7 +157,10 @@ export const unreadText = ({ t }, { progress: { unread } }) => unread > 0 && t("
  * @param {Locale} locale
  * @param {Follower} follower
  */
-export const followedText = ({ t }, { kind, created_by: by }) => t(`followed.${kind}`, { name: nameOf(by) });
+export function followedText({ t }, follower) {
+  const kind = follower.kind === "undo" && isCompleted(follower) ? "undone" : follower.kind;
+  return t(`followed.${kind}`, { name: nameOf(follower.created_by) });
+}
 
 /**
  * What would stay if the task were cancelled now.
@@ -155,6 +171,7 @@ export function cancelText({ t }, task) {
   if (task.kind === "EXPORT") return t("cancel.export");
   if (task.kind === "PROCESS") return t(task.children ? "cancel.parent" : "cancel.process");
   if (task.dry_run) return t("cancel.dryRun");
+  if (isUndo(task)) return t("cancel.undo");
   if (task.atomic) return t("cancel.atomic");
   const count = task.progress.succeeded;
   if (task.final_steps) return t("cancel.unfinished", { count });

@@ -16,7 +16,7 @@ const stockSchema = `
 	CREATE TABLE shelves (id serial PRIMARY KEY, tenant text NOT NULL, name text NOT NULL, UNIQUE (tenant, name));
 	INSERT INTO shelves (tenant, name) VALUES ('acme', 'Tools'), ('acme', 'Garden'), ('other', 'Theirs');
 	CREATE TABLE stock (tenant text, code text, name text, amount numeric, shelf_id int REFERENCES shelves,
-		active boolean NOT NULL DEFAULT true, PRIMARY KEY (tenant, code));
+		active boolean NOT NULL DEFAULT true, pin text, PRIMARY KEY (tenant, code));
 	INSERT INTO stock VALUES ('acme', 'S1', 'Saw', 10, 1), ('acme', 'S2', 'Rake', 20, 2), ('acme', 'S3', 'Hoe', 30, 2)`
 
 var stock = tasks.Table{
@@ -27,6 +27,7 @@ var stock = tasks.Table{
 		{Name: "amount", Title: labels["amount"]},
 		{Name: "shelf", Title: text("Shelf", "Полка"), Column: "shelf_id", LookUp: []string{"name"}},
 		{Name: "active"},
+		{Name: "pin", Sensitive: true},
 	},
 	Missing: tasks.Missing{Set: map[string]any{"active": false}}, Filters: []string{"active"}, Undo: true,
 }
@@ -47,15 +48,21 @@ func TestATablesModesAndCountsAreInAClerksWords(t *testing.T) {
 	b.upload("list.csv", "code,amount,shelf\nS1,10,Tools\nS2,25,Gardne\nS4,40,tools\n")
 	b.see("label", "Only update Rows that exist are updated")
 	b.click("label", "Replace the whole list")
+	b.see(".dialog-foot", "A dry run first shows which rows would go.")
+	b.seeNo(".dialog-foot button", "Import")
 	b.audit("table-modes")
 	b.click(".dialog-foot .primary", "Dry run")
 	b.see(".banner", "1 saved row is not in the file.")
 	b.see(".figures", "Added (if imported) 1 Updated (if imported) 0 Unchanged (if imported) 1 Not in the file (if imported) 1")
+	b.see("[data-action=missing]", "Would be taken off the list: not in the file 1 row Code Active S3 Before: Yes → After: No")
 	b.screenshot("table-dry-run")
 
 	// The corrected list is still the complete list.
 	b.click("button", "Correct the rows here")
 	b.click("[role=group] button", "Garden")
+	b.seeNo("button", "Import for real")
+	b.click(".dialog-foot .primary", "Dry run")
+	b.see("[data-action=missing]", "S3")
 	b.click("button", "Import for real")
 	b.see(".banner.success", "1 saved row is not in the file.")
 	b.see(".figures", "Added 1 Updated 1 Unchanged 1 Not in the file 1")
@@ -92,7 +99,10 @@ func TestASyncThatWouldRemoveMostRowsSaysHowToGoOn(t *testing.T) {
 	b.upload("list.csv", file)
 	b.see("label", "Заменить весь список Файл — это полный список.")
 	b.fill("allow_missing", "2")
-	b.click(".dialog-foot button", "Импорт")
+	b.click(".dialog-foot .primary", "Проверить")
+	b.see("[data-action=missing]", "Будет убрано из списка: нет в файле 2 строки")
+	b.click("button", "Выполнить импорт")
+	b.see("[data-action=missing]", "Убрано из списка")
 	b.see(".banner.success", "В файле нет 2 сохранённых строк.")
 	s.wantValue("S1", `SELECT string_agg(code, ' ') FROM stock WHERE active`)
 }
