@@ -10,6 +10,7 @@ import { kinds } from "./tasks/parts.js";
 /** @import { DetailPanel } from "./detail/panel.js" */
 /** @import { FixDialog } from "./fix/dialog.js" */
 /** @import { LaunchDialog, Presets } from "./launch/dialog.js" */
+/** @import { SchedulePanel } from "./schedules/panel.js" */
 /** @import { UndoDialog } from "./undo/dialog.js" */
 
 // The other views follow the first screen, unless they are needed sooner.
@@ -32,6 +33,8 @@ export class Overlays {
   #fix;
   /** @type {UndoDialog | undefined} */
   #undo;
+  /** @type {SchedulePanel | undefined} */
+  #schedules;
   #importFailed = false;
 
   /**
@@ -58,7 +61,8 @@ export class Overlays {
   }
 
   view() {
-    return [this.#panel?.view(), this.#dialog?.view(), this.#fix?.view(), this.#undo?.view(), this.actions.view(), this.#importFailed && this.#reloadNotice()];
+    const parts = [this.#schedules, this.#panel, this.#dialog, this.#fix, this.#undo, this.actions];
+    return [...parts.map((part) => part?.view()), this.#importFailed && this.#reloadNotice()];
   }
 
   /** A browser does not ask again for a module that it failed to get. */
@@ -75,7 +79,7 @@ export class Overlays {
 
   get #needsViews() {
     const { route } = this.#ui.router;
-    return Boolean(route.task || route.new || route.fix || route.undo) || route.page === "operations";
+    return Boolean(route.task || route.new || route.fix || route.undo || route.schedule) || route.page === "operations";
   }
 
   async #importViews() {
@@ -99,6 +103,8 @@ export class Overlays {
     else this.#panel.refresh();
     if (route.fix !== this.#fix?.id) this.#fix = route.fix ? new this.views.FixDialog(ui, route.fix) : undefined;
     if (route.undo !== this.#undo?.id) this.#undo = route.undo ? new this.views.UndoDialog(ui, this.definitions, route.undo) : undefined;
+    if (route.schedule) this.#schedules ??= new this.views.SchedulePanel(ui);
+    this.#schedules?.follow();
 
     const kind = kinds.find((name) => name === route.new.toUpperCase());
     const key = kind ? JSON.stringify([kind, route.definition, route.corrects]) : "";

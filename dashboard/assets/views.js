@@ -4,4 +4,5 @@ export { DetailPanel } from "./detail/panel.js";
 export { FixDialog } from "./fix/dialog.js";
 export { LaunchDialog } from "./launch/dialog.js";
 export { Operations } from "./page/operations.js";
+export { SchedulePanel } from "./schedules/panel.js";
 export { UndoDialog } from "./undo/dialog.js";

@@ -24,14 +24,23 @@ export class Launcher {
    * @returns {Promise<Task>}
    */
   async launch(launch) {
-    const body = JSON.stringify(launch);
+    return this.#connection.changed(await this.post("tasks", launch));
+  }
+
+  /**
+   * Makes any request that takes an idempotency key.
+   * @param {string} path
+   * @param {object} [json]
+   */
+  async post(path, json) {
+    const body = JSON.stringify([path, json]);
     // randomUUID is missing from pages served over plain HTTP.
     if (body !== this.#unanswered.body) this.#unanswered = { body, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     const headers = { "Idempotency-Key": this.#unanswered.key };
     try {
-      const task = await this.#connection.client.json("tasks", { method: "POST", json: launch, headers });
+      const answer = await this.#connection.client.json(path, { method: "POST", json, headers });
       this.#unanswered = { body: "", key: "" };
-      return this.#connection.changed(task);
+      return answer;
     } catch (error) {
       if (error instanceof ApiError && error.status >= 400 && error.status < 500) this.#unanswered = { body: "", key: "" };
       throw error;

@@ -8,7 +8,7 @@
 /** @typedef {Failure & { option: string }} Warning */
 /** @typedef {{ name: string, size: number }} FileInfo */
 /** @typedef {{ id: string, name: string }} Person */
-/** @typedef {Person & { key: string, tenant: string, company: string, locale: string, admin: boolean, operator: boolean }} User */
+/** @typedef {Person & { key: string, tenant: string, company: string, locale: string, time_zone: string, admin: boolean, operator: boolean }} User */
 /** @typedef {{ user: User | null, sign_in: string | null }} Session */
 /** @typedef {{ active: number, completed: number, failed: number, cancelled: number }} Summary */
 
@@ -83,6 +83,7 @@
  * @property {boolean} expired
  * @property {boolean} dismissed
  * @property {Person} created_by
+ * @property {string | null} schedule_id
  * @property {string} trace_id
  * @property {string} created_at
  * @property {string | null} started_at
@@ -112,6 +113,12 @@
  * @property {number} [max_errors]
  * @property {boolean} available
  * @property {string[]} roles
+ */
+
+/** @typedef {{ scheduled_for: string, manual: boolean, task_id: string | null, status: Status | null, skipped: Failure | null }} DueTime */
+/**
+ * @typedef {Pick<Task, "id" | "kind" | "title" | "main_parameter" | "subject" | "options" | "shared_with" | "read_only" | "created_by"> & {
+ *   declared: boolean, cron: string, time_zone: string, next_at: string | null, paused: boolean, paused_reason: Failure | null, recent: DueTime[] }} Schedule
  */
 
 /** @typedef {FileInfo & { id: string }} Upload */
@@ -164,7 +171,12 @@
  * @property {number} outdated
  */
 /** @typedef {{ code: string, detail: string }} ServerProblem */
-/** @typedef {{ redis: boolean, event_stream_lag: number, problems: ServerProblem[], services: ServiceHealth[] }} Health */
+/** @typedef {{ active: number, paused: number, overdue: number, oldest_due_seconds: number }} SchedulesHealth */
+/** @typedef {{ registered: number, pending: number, failed: number, oldest_pending_seconds: number }} WebhooksHealth */
+/**
+ * @typedef {{ redis: boolean, event_stream_lag: number, problems: ServerProblem[], services: ServiceHealth[],
+ *   schedules?: SchedulesHealth, webhooks?: WebhooksHealth }} Health
+ */
 /** @typedef {{ id: string, service: string, error: string, attempts: number, payload: string, created_at: string }} DeadLetter */
 /** @typedef {{ id: string, url: string, service: string, definition: string, tenant: string, status: Status[], secret?: string, pending: number, failed: number }} Webhook */
 /**

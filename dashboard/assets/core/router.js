@@ -6,13 +6,14 @@ const names = /** @type {const} */ ([
   "new", "definition", "corrects", "launched", // the launch dialog
   "fix", // the grid of rejected rows
   "undo", // the import whose undo is to be confirmed
+  "schedule", // the id of one, or "all"
   "sign_in_error",
 ]);
 
 /** @typedef {Record<typeof names[number] | "page", string>} Route An absent part is empty. */
 
 /** Closes whatever is open over the list. */
-export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "", launched: "", fix: "", undo: "" };
+export const noOverlay = { task: "", section: "", new: "", definition: "", corrects: "", launched: "", fix: "", undo: "", schedule: "" };
 
 /** @param {string} text Such as "#/finished?task=…". */
 export function parseRoute(text) {

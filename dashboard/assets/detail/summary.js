@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { noOverlay } from "../core/router.js";
 import { facts, section } from "../core/widgets.js";
 import { taskFigures } from "../tasks/outcome.js";
 import { statusPill, titleOf } from "../tasks/parts.js";
@@ -44,6 +45,7 @@ export function summary(ui, actions, task, log) {
     params && section(t("detail.params"), params),
     (link || followers.length > 0) && section(t("detail.linked"), h("ul.stack.tight", {}, linked)),
     task.parent_id && h("p", {}, h("a", ui.taskLink(task.parent_id), t("children.parent"))),
+    task.schedule_id && h("p", {}, h("a", ui.router.link({ ...noOverlay, schedule: task.schedule_id }), t("schedule.open"))),
     task.shareable_with.length > 0
       ? section(t("sharing.title"), actions.sharingBoxes(task), h("p.small.muted", {}, t("sharing.hint")))
       : task.read_only && task.shared_with.length > 0 && h("p.muted", {}, t("sharing.readOnly", { name: nameOf(task.created_by) })),

@@ -21,6 +21,7 @@ import { RunForm } from "./run-form.js";
 /**
  * @typedef {object} Submitter How a form launches its task.
  * @property {(launch: object) => Promise<boolean>} submit
+ * @property {(schedule: object) => void} schedule Makes a schedule instead.
  * @property {boolean} busy
  * @property {Child} problem Why the last launch failed.
  */
@@ -33,7 +34,7 @@ export class LaunchDialog {
   #kind;
   #presets;
   #launcher;
-  /** @type {Remote<Task>} */
+  /** @type {Remote<Task | undefined>} A new schedule has no task. */
   #launch;
   /** @type {Remote<Task>} The task whose form is opened again, to correct its file or its filter. */
   #earlier;
@@ -141,10 +142,12 @@ export class LaunchDialog {
     const earlier = this.#earlier.value;
     if (router.route.corrects && !earlier) return { body: this.#earlier.view(() => undefined) };
     this.#form ??= new (this.#kind === "IMPORT" ? ImportForm : RunForm)(ui, definition, this.#presets.params, earlier);
+    const named = { service: definition.service, definition: definition.name, subject: earlier?.subject ?? this.#presets.subject };
     const { body, footer, wide, props } = this.#form.view({
       busy: this.#launch.loading,
       problem: this.#launch.error && h("div.refusal", { tabindex: -1 }, ui.problem(this.#launch.error)),
-      submit: (launch) => this.#submit({ service: definition.service, definition: definition.name, subject: earlier?.subject ?? this.#presets.subject, ...launch }),
+      submit: (launch) => this.#submit({ ...named, ...launch }),
+      schedule: (schedule) => this.#schedule({ ...named, ...schedule }),
     });
     const back = canGoBack && !earlier && button(t("action.back"), () => router.go({ definition: "" }), { icon: "previous", look: "quiet" });
     return {
@@ -167,6 +170,18 @@ export class LaunchDialog {
       this.#ui.focus(".refusal");
     }
     return launched;
+  }
+
+  /** @param {object} schedule */
+  async #schedule(schedule) {
+    const { router, focus } = this.#ui;
+    this.#launch.clear();
+    const made = await this.#launch.load(async () => {
+      const { id } = await this.#launcher.post("schedules", schedule);
+      if (router.route.new) router.go({ ...noOverlay, schedule: id }, { replace: true });
+      return undefined;
+    });
+    if (!made) focus(".refusal");
   }
 
   /**

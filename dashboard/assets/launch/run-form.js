@@ -1,6 +1,7 @@
 import { fileLocale } from "../api/launcher.js";
 import { h } from "../core/dom.js";
 import { button, field, select } from "../core/widgets.js";
+import { RepeatForm } from "../schedules/repeat-form.js";
 import { ParamsForm } from "./params-form.js";
 
 /** @import { Definition, Task } from "../api/types.js" */
@@ -12,6 +13,7 @@ export class RunForm {
   #ui;
   #exports;
   #params;
+  #repeat;
   #format;
 
   /**
@@ -24,6 +26,7 @@ export class RunForm {
     this.#ui = ui;
     this.#exports = definition.kind === "EXPORT";
     this.#params = new ParamsForm(ui, definition, earlier?.params ?? params);
+    this.#repeat = new RepeatForm(ui, definition);
     this.#format = earlier?.options.format ?? "xlsx";
   }
 
@@ -31,13 +34,17 @@ export class RunForm {
    * @param {Submitter} submitter
    * @returns {Step}
    */
-  view({ submit, busy, problem }) {
+  view({ submit, schedule, busy, problem }) {
     const { t, connection } = this.#ui;
     /** @param {Event} event */
     const launch = (event) => {
       event.preventDefault();
       const params = !busy && this.#params.read();
-      if (params) submit({ params, options: this.#exports ? { format: this.#format, locale: fileLocale(connection) } : undefined });
+      if (!params) return;
+      const options = this.#exports ? { format: this.#format, locale: fileLocale(connection) } : undefined;
+      const times = this.#repeat.isOn && this.#repeat.read();
+      if (times) schedule({ params, options, ...times });
+      else if (!this.#repeat.isOn) submit({ params, options });
     };
     const formats = select(this.#format, [["xlsx", t("format.xlsx")], ["csv", t("format.csv")]], (format) => (this.#format = format), { name: "format" });
     return {
@@ -45,9 +52,10 @@ export class RunForm {
         "form.stack",
         { id: "launch", novalidate: true, onsubmit: launch },
         this.#params.view(this.#exports && field(t("control.format"), formats)) || h("p", {}, t("launch.noParams")),
+        this.#repeat.view(),
         problem,
       ),
-      footer: button(t(this.#exports ? "launch.EXPORT" : "launch.start"), launch, { look: "primary", busy, props: { type: "submit", form: "launch" } }),
+      footer: button(t(this.#repeat.isOn ? "repeat.save" : this.#exports ? "launch.EXPORT" : "launch.start"), launch, { look: "primary", busy, props: { type: "submit", form: "launch" } }),
     };
   }
 }

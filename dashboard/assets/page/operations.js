@@ -8,14 +8,14 @@ import { dotted } from "../tasks/wording.js";
 import { DeadLetters } from "./dead-letters.js";
 import { Webhooks } from "./webhooks.js";
 
-/** @import { Health, Reconciliation, ServiceHealth, Status } from "../api/types.js" */
+/** @import { Health, Reconciliation, SchedulesHealth, ServiceHealth, Status } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 
 const REFRESH_INTERVAL = 5000;
 const tones = /** @type {const} */ ({ ok: "success", degraded: "warning", down: "danger" });
 const statuses = /** @type {Status[]} */ (Object.keys(statusLooks));
 
-/** The operators' page: each service's health, a sweep on demand, dead letters and webhooks. */
+/** The operators' page: each service's health, a sweep on demand, schedules, dead letters and webhooks. */
 export class Operations {
   #ui;
   /** @type {Remote<Health>} */
@@ -61,15 +61,16 @@ export class Operations {
       ),
       ui.problem(this.#reconciliation.error),
       this.#reconciliation.value && this.#report(this.#reconciliation.value),
-      this.#health.view(({ redis, event_stream_lag: lag, problems, services }) => [
+      this.#health.view(({ redis, event_stream_lag: lag, problems, services, schedules }) => [
         ui.problem(this.#health.error),
         !redis && banner("danger", t("ops.redisDown")),
         problems.map(({ detail }) => banner("danger", detail)),
         lag > 0 && h("p.muted", {}, t("ops.eventLag", { count: lag })),
         services.length > 0 ? services.map((service) => this.#service(service)) : h("div.card", {}, placeholder("process", t("ops.noServices"), t("ops.noServicesHint"))),
+        schedules && this.#schedules(schedules),
       ]),
       this.#deadLetters.view(),
-      this.#webhooks.view(),
+      this.#webhooks.view(this.#health.value?.webhooks),
     );
   }
 
@@ -91,6 +92,22 @@ export class Operations {
         const corrected = swept.tasks_corrected > 0 && ` ${t("ops.corrected", { count: swept.tasks_corrected })}`;
         return h("p", {}, h("strong", {}, swept.service), " — ", swept.answered ? t("ops.serviceDid", did) : t("ops.noAnswer"), corrected);
       }),
+    );
+  }
+
+  /** @param {SchedulesHealth} health */
+  #schedules({ active, paused, overdue, oldest_due_seconds: oldest }) {
+    const { t, locale } = this.#ui;
+    return h(
+      "section.card.padded.stack",
+      {},
+      h("div.stack.tight", {}, h("h2", {}, t("schedule.title")), h("p.muted", {}, t("ops.schedulesHint"))),
+      figures([
+        [t("ops.schedulesActive"), locale.number(active)],
+        [t("status.PAUSED"), locale.number(paused)],
+        [t("ops.schedulesOverdue"), locale.number(overdue), overdue > 0 && "danger"],
+        [t("ops.longestWait"), oldest ? locale.duration(oldest) : "—"],
+      ]),
     );
   }
 

@@ -2,9 +2,10 @@ import { apiPath } from "../api/client.js";
 import { h } from "../core/dom.js";
 import { Remote } from "../core/remote.js";
 import { banner, button, field, modal, select, table } from "../core/widgets.js";
+import { figures } from "../tasks/parts.js";
 import { dotted } from "../tasks/wording.js";
 
-/** @import { Delivery, Page, Webhook } from "../api/types.js" */
+/** @import { Delivery, Page, Webhook, WebhooksHealth } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 
 const PAGE_SIZE = 50;
@@ -41,8 +42,9 @@ export class Webhooks {
     this.#deliveries.load(() => client.json(apiPath("control", "webhooks", dialog.webhook.id, "deliveries"), { query: { ...this.#shown, limit: PAGE_SIZE } }));
   }
 
-  view() {
-    const { t } = this.#ui;
+  /** @param {WebhooksHealth} [health] */
+  view(health) {
+    const { t, locale } = this.#ui;
     const dialog = this.#dialog;
     return h(
       "section.card.padded.stack",
@@ -53,6 +55,13 @@ export class Webhooks {
         h("div.stack.tight", {}, h("h2", {}, t("hook.title")), h("p.muted", {}, t("hook.hint"))),
         button(t("hook.add"), () => this.#open({ name: "add" }), { icon: "plus" }),
       ),
+      health?.registered
+        ? figures([
+            [t("hook.pending"), locale.number(health.pending)],
+            [t("hook.failed"), locale.number(health.failed), health.failed > 0 && "danger"],
+            [t("ops.longestWait"), health.oldest_pending_seconds ? locale.duration(health.oldest_pending_seconds) : "—"],
+          ])
+        : undefined,
       this.#list.view(({ items }) => items.length > 0 && h("ul.stack", {}, items.map((webhook) => this.#row(webhook)))),
       dialog?.name === "add" && this.#form(),
       dialog?.name === "delete" && this.#confirmation(dialog.webhook),

@@ -68,10 +68,12 @@ export class TaskList {
         const open = () => this.#ui.router.go({ ...noOverlay, new: kind.toLowerCase() });
         return button(t(`launch.${kind}`), open, { icon: kindIcons[kind], look: index === 0 ? "primary" : undefined });
       });
+    const hasSchedules = connection.user?.admin || definitions.some(({ kind }) => kind !== "IMPORT");
+    const schedules = hasSchedules && button(t("schedule.title"), () => this.#ui.router.go({ ...noOverlay, schedule: "all" }), { icon: "clock" });
     return h(
       "div.center.stack",
       {},
-      h("div.cluster.spread.heading", {}, heading && h("h1", {}, heading), h("div.cluster", {}, launchers)),
+      h("div.cluster.spread.heading", {}, heading && h("h1", {}, heading), h("div.cluster", {}, launchers, schedules)),
       connection.offline && banner("warning", h("p", {}, h("strong", {}, t("offline.title")), " ", t("offline.stale"))),
       h(
         "div.card",

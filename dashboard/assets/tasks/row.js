@@ -18,7 +18,7 @@ export function taskRow(ui, actions, task) {
   const { t, locale, connection } = ui;
   const about = aboutText(task);
   const sharing = !task.parent_id && task.shared_with.length > 0 && t("sharing.with", { roles: task.shared_with.join(", ") });
-  const whose = dotted(task.created_by.id !== connection.user?.id && nameOf(task.created_by), task.dismissed && t("dismissed.mark"), sharing);
+  const whose = dotted(task.created_by.id !== connection.user?.id && nameOf(task.created_by), task.schedule_id && t("schedule.mark"), task.dismissed && t("dismissed.mark"), sharing);
   const successor = successorOf(task);
   const rest = successor ? followedText(locale, successor) : unreadText(locale, task) || (!task.dry_run && tableCountsText(locale, task));
   const problem = actions.problem(task);

@@ -40,6 +40,7 @@ func TestAnOperatorManagesAWebhook(t *testing.T) {
 
 	s.closePeriod(ana, "2026-10")
 	b.click(".notice button", "Close")
+	b.see(".figures", "Pending 1 Given up 0")
 	b.click("li button", "Deliveries")
 	b.see("dialog td", "HTTP 502")
 	b.audit("webhook-deliveries")
