@@ -61,6 +61,7 @@ export class ImportForm {
   discard() {
     const upload = this.#upload.value;
     this.#chosen?.abort.abort();
+    this.#chosen?.review?.stop();
     if (upload && !this.#chosen?.used && !this.#ui.signal.aborted) {
       // One that cannot be deleted now expires by itself.
       this.#ui.client.send(apiPath("uploads", upload.id), { method: "DELETE" }).catch(() => {});

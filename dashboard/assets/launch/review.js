@@ -15,6 +15,8 @@ import { columnTitle } from "./file-picker.js";
 /** @import { Context } from "../core/context.js" */
 
 const PREVIEW_ROWS = 8;
+// A smaller file is scanned as soon as its first rows are read.
+const LARGE_FILE_BYTES = 100_000;
 const reusable = /** @type {const} */ (["mapping", "sheet", "header_row", "delimiter", "encoding", "decimal", "date_order", "strip_apostrophes"]);
 
 /** How an uploaded file would be read, and the mapping and options that change that. */
@@ -29,6 +31,9 @@ export class Review {
   #upload;
   /** @type {Remote<Preview>} */
   #preview;
+  /** @type {Remote<Preview>} The first rows of a large file, to show while all of it is scanned. */
+  #start;
+  #reading = new AbortController();
   #mayRemember = true;
   /** @type {Options} Those of last time. */
   #reused = {};
@@ -45,6 +50,7 @@ export class Review {
     this.#definition = definition;
     this.#upload = upload;
     this.#preview = new Remote(ui);
+    this.#start = new Remote(ui);
     /** The task to link to. An import of a complete list starts anew instead. */
     this.corrects = earlier && needsCompleteList(earlier) ? undefined : earlier?.id;
     // A corrected file has the sheet, columns and values of its original, however it
@@ -56,6 +62,11 @@ export class Review {
 
   recover() {
     if (isOutage(this.#preview.error)) this.#read(this.options);
+  }
+
+  /** The center scans one file at a time for a user, so a scan that is not wanted must not go on. */
+  stop() {
+    this.#reading.abort();
   }
 
   get isReady() {
@@ -72,7 +83,10 @@ export class Review {
     const ui = this.#ui;
     const { t } = ui;
     const { error, loading } = this.#preview;
-    if (loading && !this.#preview.value) return waitingBar(t("import.reading"));
+    // Only rows are taken from the start of a file. The rest may change any other finding.
+    const start = loading && this.#start.value;
+    const firstRows = start && !start.problem && [waitingBar(t("import.readingRest")), h("div.preview", {}, this.#rows(start))];
+    if (loading && !this.#preview.value) return firstRows || waitingBar(t("import.reading"));
     const reset = () => {
       this.#change({ locale: this.options.locale });
       ui.focus("summary");
@@ -97,8 +111,10 @@ export class Review {
           readingOptions(ui, preview, this.options, (options) => this.#change(options)),
         ),
         optionWarnings(ui, preview.warnings, ""),
-        loading && h("div.belated", {}, waitingBar(t("import.reading"))),
-        !preview.problem && h("div.preview", { "aria-busy": loading }, this.#rows(preview)),
+        firstRows || [
+          loading && h("div.belated", {}, waitingBar(t("import.reading"))),
+          !preview.problem && h("div.preview", { "aria-busy": loading }, this.#rows(preview)),
+        ],
       ]),
     ];
   }
@@ -115,7 +131,13 @@ export class Review {
     const { service, name } = this.#definition;
     const json = { service, definition: name, options, rows: PREVIEW_ROWS, corrects: this.corrects, ignore_remembered: !this.#mayRemember };
     this.options = options;
-    const read = await this.#preview.load(() => this.#ui.client.json(apiPath("uploads", this.#upload.id, "preview"), { method: "POST", json }));
+    this.stop();
+    const { signal } = (this.#reading = new AbortController());
+    /** @param {boolean} partial */
+    const ask = (partial) => () => this.#ui.client.json(apiPath("uploads", this.#upload.id, "preview"), { method: "POST", json: { ...json, partial }, signal });
+    this.#start.clear();
+    if (this.#upload.size > LARGE_FILE_BYTES) this.#start.load(ask(true));
+    const read = await this.#preview.load(ask(false));
     if (!read || !this.#preview.value) return;
     const { remembered, problem, warnings } = this.#preview.value;
     // A launch applies nothing by itself, so it must be given all that the preview applied.

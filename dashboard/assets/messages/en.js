@@ -304,6 +304,7 @@ export default {
   "import.template.csv": "CSV template",
   "import.uploading": "Uploading…",
   "import.reading": "Reading the file…",
+  "import.readingRest": "Checking the rest of the file…",
   "import.stopUpload": "Stop",
   "import.changeFile": "Change file",
   "import.remembered": "Your choices from last time were applied: {choices}.",

@@ -304,6 +304,7 @@ export default {
   "import.template.csv": "Plantilla CSV",
   "import.uploading": "Subiendo…",
   "import.reading": "Leyendo el archivo…",
+  "import.readingRest": "Revisando el resto del archivo…",
   "import.stopUpload": "Detener",
   "import.changeFile": "Cambiar archivo",
   "import.remembered": "Se aplicaron sus opciones de la última vez: {choices}.",

@@ -315,6 +315,7 @@ export default {
   "import.template.csv": "Шаблон CSV",
   "import.uploading": "Отправка файла…",
   "import.reading": "Чтение файла…",
+  "import.readingRest": "Проверяем остальную часть файла…",
   "import.stopUpload": "Остановить",
   "import.changeFile": "Другой файл",
   "import.remembered": "Применены ваши прошлые настройки: {choices}.",

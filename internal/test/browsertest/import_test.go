@@ -154,3 +154,27 @@ func TestUsersTextStaysText(t *testing.T) {
 	b.visit("#/finished")
 	seeMarkup(".task")
 }
+
+func TestALargeFilesFirstRowsShowWhileItIsScanned(t *testing.T) {
+	parallel(t)
+	s := newStack(t)
+	b := s.signIn(ana)
+	b.visit("#/?new=import&definition=budget/lines.import")
+	evaluate[bool](b, `{
+		const send = fetch, held = new Promise((resolve) => (globalThis.letScanEnd = resolve));
+		globalThis.fetch = async (url, init) => (init.body?.includes?.('"partial":false') && await held, send(url, init));
+		true
+	}`)
+	b.upload("large.csv", cleanLines("A", 5000))
+	b.see("td", "Line 0")
+	b.see(".live", "Checking the rest of the file")
+	b.see("button[aria-disabled]", "Import")
+	b.see("button[aria-disabled]", "Dry run")
+	b.screenshot("first-rows")
+
+	evaluate[bool](b, `letScanEnd(), true`)
+	b.see("h3", "Column matching")
+	b.see("td", "Line 0")
+	b.seeNo(".live", "")
+	b.seeNo("button[aria-disabled]", "")
+}
