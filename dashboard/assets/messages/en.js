@@ -456,7 +456,7 @@ export default {
   "schedule.last": "Last run",
   "schedule.notYet": "None yet",
   "schedule.earlier": "Earlier runs",
-  "schedule.skipped": "No task",
+  "schedule.skipped": "Skipped",
   "schedule.manual": "Started by hand",
   "schedule.run": "Run now",
   "schedule.confirm": "Delete this schedule?",

@@ -456,7 +456,7 @@ export default {
   "schedule.last": "Última ejecución",
   "schedule.notYet": "Aún ninguna",
   "schedule.earlier": "Ejecuciones anteriores",
-  "schedule.skipped": "Sin tarea",
+  "schedule.skipped": "Omitida",
   "schedule.manual": "Iniciada a mano",
   "schedule.run": "Ejecutar ahora",
   "schedule.confirm": "¿Eliminar esta programación?",

@@ -467,7 +467,7 @@ export default {
   "schedule.last": "Последний запуск",
   "schedule.notYet": "Ещё не было",
   "schedule.earlier": "Прежние запуски",
-  "schedule.skipped": "Нет задачи",
+  "schedule.skipped": "Пропущен",
   "schedule.manual": "Запущено вручную",
   "schedule.run": "Запустить сейчас",
   "schedule.confirm": "Удалить это расписание?",

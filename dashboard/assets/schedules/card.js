@@ -56,7 +56,7 @@ function dueTime(ui, { scheduled_for: at, manual, task_id: id, status, skipped }
     "div.cluster",
     {},
     id ? h("a", ui.taskLink(id), locale.moment(at)) : locale.moment(at),
-    status ? statusPill(locale, { status }) : h("span.pill.warning", {}, icon("warning"), t("schedule.skipped")),
+    status ? statusPill(locale, { status }) : skipped?.code !== "task_gone" && h("span.pill.warning", {}, icon("warning"), t("schedule.skipped")),
     (manual || skipped) && h("span.small.muted", {}, dotted(manual && t("schedule.manual"), skipped?.message)),
   );
 }

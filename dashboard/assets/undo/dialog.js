@@ -4,13 +4,19 @@ import { h } from "../core/dom.js";
 import { Remote, isOutage } from "../core/remote.js";
 import { banner, button, modal, singleClick } from "../core/widgets.js";
 import { titleOf } from "../tasks/parts.js";
-import { importsTable, successorOf } from "../tasks/states.js";
+import { importsTable } from "../tasks/states.js";
 import { aboutText, dotted, followedText, nameOf } from "../tasks/wording.js";
 
 /** @import { Definition, Task } from "../api/types.js" */
 /** @import { Context } from "../core/context.js" */
 
 const reversed = /** @type {const} */ (["insert", "update", "missing"]);
+
+/** @param {Task} task */
+const laterImport = ({ followers }) => followers.findLast((follower) => follower.took_over && follower.kind !== "undo");
+
+/** @param {Task} task */
+const undoOf = ({ followers }) => followers.findLast((follower) => follower.kind === "undo" && !follower.dry_run && follower.status !== "CANCELLED");
 
 /** Says what the undo of an import will do, and launches it or its dry run. */
 export class UndoDialog {
@@ -22,6 +28,7 @@ export class UndoDialog {
   /** @type {Remote<Task>} */
   #launch;
   #dryRun = false;
+  #laterIsUndone = false;
 
   /**
    * @param {Context} ui
@@ -41,7 +48,7 @@ export class UndoDialog {
 
   refresh() {
     // Its own launch would show as somebody's undo, just before the dialog closes.
-    if (!this.#launch.loading) this.#import.load(() => this.#ui.client.json(apiPath("tasks", this.id)));
+    if (!this.#launch.loading) this.#import.load(() => this.#read());
     // Only the user repeats a launch.
     if (isOutage(this.#launch.error)) this.#launch.clear();
   }
@@ -74,11 +81,21 @@ export class UndoDialog {
     );
   }
 
+  async #read() {
+    /** @type {(id: string) => Promise<Task>} */
+    const read = (id) => this.#ui.client.json(apiPath("tasks", id));
+    const task = await read(this.id);
+    const later = laterImport(task);
+    const followed = later?.visible && (await read(later.task_id).catch(() => undefined));
+    this.#laterIsUndone = Boolean(followed && undoOf(followed));
+    return task;
+  }
+
   /** @param {Task} task */
   #effects(task) {
     const ui = this.#ui;
     const { t, connection } = ui;
-    const later = task.followers.findLast(({ kind, took_over: tookOver }) => tookOver && kind !== "undo");
+    const later = !this.#laterIsUndone && laterImport(task);
     const effects = reversed.map((action) => {
       const count = task.changes?.actions[action];
       return count ? h("li", {}, t(`undo.${action}`, { count })) : undefined;
@@ -88,7 +105,7 @@ export class UndoDialog {
       h("ul.effects", {}, effects),
       // Only a declared table promises this. A handler does what its author wrote.
       importsTable(task) && h("p", {}, t("undo.laterWork")),
-      later && banner("warning", h("p", {}, t("undo.followed"), " ", later.visible && h("a", ui.taskLink(later.task_id), t("follow.open")))),
+      later && banner("warning", h("p", {}, t("undo.followed")), later.visible && h("p", {}, h("a", ui.taskLink(later.task_id), t("follow.open")))),
       task.link && task.link.kind !== "for_real" && h("p.muted", {}, t("undo.follows")),
     ];
   }
@@ -96,7 +113,7 @@ export class UndoDialog {
   /** @param {Task} task */
   #whyNot(task) {
     const { t, locale } = this.#ui;
-    const undo = successorOf({ ...task, followers: task.followers.filter(({ kind }) => kind === "undo") });
+    const undo = undoOf(task);
     return banner("info", undo ? followedText(locale, undo) : t(task.expired ? "outcome.expired" : "undo.impossible"));
   }
 

@@ -66,7 +66,7 @@ func TestAProcessIsRepeatedFromItsDialog(t *testing.T) {
 	b.see(".schedule .facts", "Started by hand")
 	s.makeDue()
 	s.gate.open()
-	b.see(".schedule .facts", "No task The previous task had not finished.")
+	b.see(".schedule .facts", "Skipped The previous task had not finished.")
 	b.click("summary", "Earlier runs")
 	b.see(".schedule details", "Completed")
 	b.audit("schedule")

@@ -74,6 +74,8 @@ func TestFromBadRowsToACorrectedImportAndItsUndo(t *testing.T) {
 	edited := strings.Replace(imported, "|25|", "|26|", 1)
 	b.click("a", "The import that this file corrects")
 	b.click("button", "Undo this import")
+	b.see(".effects", "")
+	b.seeNo(".banner", "A later import")
 	b.click("button", "Dry run")
 	b.see(".banner.warning", "The import can be undone, except for 1 row")
 	b.see("[data-action=kept]", "Would be left as they are 1 row")
