@@ -11,9 +11,9 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
+	"sync"
 	"time"
-
-	"github.com/klauspost/compress/gzhttp"
 )
 
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -34,15 +34,38 @@ var (
 		".css":  "text/css; charset=utf-8",
 		".svg":  "image/svg+xml",
 	}
+
+	acceptsGzip = regexp.MustCompile(`(?i)(^|,)\s*gzip\s*(;\s*q=(1|0\.\d*[1-9])[.\d]*\s*)?(,|$)`)
 )
+
+// asset is a file that is compressed once, when it is first asked for.
+type asset struct {
+	plain   []byte
+	gzipped func() []byte
+}
+
+func newAsset(content []byte) asset {
+	return asset{content, sync.OnceValue(func() []byte {
+		var packed bytes.Buffer
+		w := must(gzip.NewWriterLevel(&packed, gzip.BestCompression))
+		must(w.Write(content))
+		must(0, w.Close())
+		return packed.Bytes()
+	})}
+}
 
 // Handler serves the stand-alone page at "/", and the script that defines the
 // custom elements at "/assets/taskcenter.js". Every URL in them is relative, so
 // it works under a path prefix that the caller strips.
 func Handler() http.Handler {
 	files, version := readAssets()
-	serve := func(w http.ResponseWriter, r *http.Request, name string, content []byte, caching string) {
-		header := w.Header()
+	serve := func(w http.ResponseWriter, r *http.Request, name string, file asset, caching string) {
+		header, content := w.Header(), file.plain
+		if acceptsGzip.MatchString(r.Header.Get("Accept-Encoding")) {
+			content = file.gzipped()
+			header.Set("Content-Encoding", "gzip")
+		}
+		header.Add("Vary", "Accept-Encoding")
 		header.Set("Content-Type", contentTypes[path.Ext(name)])
 		header.Set("Cache-Control", caching)
 		header.Set("Content-Security-Policy", pagePolicy)
@@ -51,8 +74,8 @@ func Handler() http.Handler {
 		header.Set("ETag", `W/"`+version+`"`)
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 	}
-	page := renderPage(version)
-	entry := []byte(`import "./` + version + `/elements.js";` + "\n")
+	page := newAsset(renderPage(version))
+	entry := newAsset([]byte(`import "./` + version + `/elements.js";` + "\n"))
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
@@ -73,12 +96,12 @@ func Handler() http.Handler {
 			serve(w, r, name, content, "no-store")
 		}
 	})
-	return must(gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestCompression), gzhttp.MinSize(256)))(mux)
+	return mux
 }
 
 // readAssets returns the files by name, and a digest of them and the page.
-func readAssets() (files map[string][]byte, version string) {
-	files = map[string][]byte{}
+var readAssets = sync.OnceValues(func() (files map[string]asset, version string) {
+	files = map[string]asset{}
 	digest := sha256.New()
 	digest.Write([]byte(pageSource))
 	assets := must(fs.Sub(embedded, "bundle"))
@@ -86,13 +109,14 @@ func readAssets() (files map[string][]byte, version string) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		files[name], err = fs.ReadFile(assets, name)
+		content, err := fs.ReadFile(assets, name)
+		files[name] = newAsset(content)
 		digest.Write([]byte(name))
-		digest.Write(files[name])
+		digest.Write(content)
 		return err
 	}))
 	return files, hex.EncodeToString(digest.Sum(nil)[:6])
-}
+})
 
 // renderPage names the shared chunks in the page, so that a browser fetches
 // them beside the script that imports them.

@@ -1,8 +1,11 @@
 package dashboard
 
 import (
+	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -32,7 +35,8 @@ func read(t *testing.T, name string) string {
 
 // Checksums tell this without compiling esbuild. A new source changes the one that imports it.
 func TestTheBundleIsCurrent(t *testing.T) {
-	unlisted, _ := readAssets()
+	files, _ := readAssets()
+	unlisted := maps.Clone(files)
 	for line := range strings.Lines(read(t, "bundle.sum")) {
 		sum, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		delete(unlisted, strings.TrimPrefix(name, "bundle/"))
@@ -63,6 +67,24 @@ func TestAssetsAreUnder100kBCompressed(t *testing.T) {
 	t.Logf("%d files, %d bytes as served", len(paths), total)
 	if total >= 100_000 {
 		t.Errorf("the assets take %d bytes", total)
+	}
+}
+
+func TestOnlyAClientThatAcceptsGzipGetsIt(t *testing.T) {
+	handler := Handler()
+	plain := get(handler, "/").Body.String()
+	for accepted, want := range map[string]bool{
+		"gzip, deflate, br": true, "br;q=1.0, GZIP;q=0.5": true, "gzip;q=1": true,
+		"": false, "identity": false, "gzip;q=0": false, "br, gzip; q=0.00": false,
+	} {
+		response := get(handler, "/", "Accept-Encoding", accepted)
+		gzipped, body := response.Header().Get("Content-Encoding") == "gzip", response.Body.Bytes()
+		if gzipped {
+			body = must(io.ReadAll(must(gzip.NewReader(response.Body))))
+		}
+		if gzipped != want || string(body) != plain || response.Header().Get("Vary") != "Accept-Encoding" {
+			t.Errorf("%q gets the headers %v, and %q", accepted, response.Header(), body)
+		}
 	}
 }
 
