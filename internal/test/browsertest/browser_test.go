@@ -172,11 +172,12 @@ func evaluate[T any](b *browser, script string) T {
 	return value
 }
 
-// until waits for a script to be true, through navigations too.
+// until waits for a script to be true, through navigations too. The page does
+// most of the polling, since a round trip costs more than the script.
 func (b *browser) until(script string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); ; <-time.After(20 * time.Millisecond) {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+script+")"))
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("probe.poll(() => ("+script+"))", chromedp.EvalAwaitPromise))
 		if holds {
 			return
 		}

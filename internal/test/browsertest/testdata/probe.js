@@ -5,6 +5,14 @@ globalThis.probe = {
     return [...root.querySelectorAll(selector), ...hosts.flatMap((host) => this.all(selector, host.shadowRoot))];
   },
 
+  async poll(condition) {
+    for (let delay = 10; delay < 200; delay *= 1.3) {
+      if (condition()) return true;
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+    return false;
+  },
+
   words: (element) => `${element.innerText ?? ""} ${element.ariaLabel ?? ""}`.replace(/\s+/g, " "),
 
   // Behind a modal dialog, nothing can be reached.
@@ -60,7 +68,10 @@ globalThis.probe = {
   },
 
   async violations() {
-    const { violations } = await axe.run(document, { resultTypes: ["violations"], preload: false });
+    // The rules that can find nothing serious are not worth their time.
+    const slight = axe._audit.rules.filter(({ impact }) => impact === "minor" || impact === "moderate");
+    const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
+    const { violations } = await axe.run(document, { rules, resultTypes: ["violations"], preload: false });
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const wide = [document.documentElement, ...this.all(".dialog-body")].filter((box) => box.scrollWidth > box.clientWidth);
     return [
