@@ -43,8 +43,8 @@ func requireLong(t *testing.T) {
 	}
 }
 
-func playClean(t *testing.T, seed uint64, passes int, rest time.Duration) outcome {
-	result := round{seed: seed, ledger: testenv.Binary(t, ledgerPackage), lanes: everyFault, passes: passes, rest: rest, patience: patience}.play(t)
+func playClean(t *testing.T, seed uint64, quota int) outcome {
+	result := round{seed: seed, ledger: testenv.Binary(t, ledgerPackage), lanes: everyFault, passes: 1, quota: quota, patience: patience}.play(t)
 	for _, f := range result.findings {
 		t.Errorf("%s: %s", f.breach, f.detail)
 	}
@@ -56,7 +56,7 @@ func playClean(t *testing.T, seed uint64, passes int, rest time.Duration) outcom
 
 // TestShort tries each fault once.
 func TestShort(t *testing.T) {
-	result := playClean(t, setting(t, "TASKS_CHAOS_SEED", 1), 1, time.Second)
+	result := playClean(t, setting(t, "TASKS_CHAOS_SEED", 1), 0)
 	t.Logf("faults:%v\nwork:%v", result.faults, result.work)
 	if result.work["rows written"] == 0 {
 		t.Error("the round wrote no row, so it showed nothing")
@@ -66,14 +66,20 @@ func TestShort(t *testing.T) {
 // TestLong plays rounds until TASKS_CHAOS_FAULTS faults have landed.
 func TestLong(t *testing.T) {
 	requireLong(t)
-	const passes = 4
+	// Starting a round and checking it take time, in which no fault lands.
+	const perRound = 700
 	wanted, faults, work := int(setting(t, "TASKS_CHAOS_FAULTS", 500)), tally{}, tally{}
 	for seed := setting(t, "TASKS_CHAOS_SEED", rand.Uint64N(1e6)); faults.total() < wanted && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			result := playClean(t, seed, passes, 4*time.Second)
+			result := playClean(t, seed, min(perRound, wanted-faults.total()))
 			faults.add(result.faults)
 			work.add(result.work)
 		})
 	}
 	t.Logf("%d faults:%v\nwork:%v", faults.total(), faults, work)
+	for _, needed := range []string{"rows undone", takeoversByLock} {
+		if work[needed] == 0 {
+			t.Errorf("the run had no %s", needed)
+		}
+	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // checkJob compares what a task did with what its job asked for.
-func (c *checker) checkJob(j *job, task *rest.Task) {
+func (c *checker) checkJob(j *job, task, undo *rest.Task) {
 	c.work["launches of "+j.definition]++
 	want := tasks.StatusCompleted
 	if slices.ContainsFunc(j.rows, func(r row) bool { return r.bad }) {
@@ -29,8 +29,8 @@ func (c *checker) checkJob(j *job, task *rest.Task) {
 		c.checkExport(j, task, finished)
 	case "parent":
 		c.checkParent(j, task, finished)
-	case "stock.import":
-		c.checkStock(j, task, finished)
+	case "stock.import", undoable:
+		c.checkStock(j, task, undo, finished)
 	case "post":
 		written := c.written(j)
 		if n := len(written); finished && n != len(j.rows) || n > 0 && written[n-1] != n {

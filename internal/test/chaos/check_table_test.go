@@ -52,8 +52,8 @@ func (w *workload) fillStock(ctx context.Context, j *job) bool {
 	}
 }
 
-// checkStock holds the table and the counts to the rows that the import got to.
-func (c *checker) checkStock(j *job, task *rest.Task, finished bool) {
+// checkStock holds the table and the counts to the rows that the import got to. Undo may be nil.
+func (c *checker) checkStock(j *job, task, undo *rest.Task, finished bool) {
 	want, counts := j.stockBefore(), map[string]int64{}
 	var bad []int
 	reached := int(task.Progress.Processed)
@@ -83,6 +83,11 @@ func (c *checker) checkStock(j *job, task *rest.Task, finished bool) {
 			}
 		}
 	}
+	if undo != nil {
+		want = c.checkUndo(j, undo, want, counts)
+	} else if j.definition == undoable && counts["inserted"]+counts["updated"]+counts["missing"] > 0 {
+		c.add(rowsWrong, "%s (%s, %s) changed rows, and could not be undone", j.id, j.mode, task.Status)
+	}
 	got := map[int64]stockRow{}
 	for _, r := range query(c, c.ownerDB, pgx.RowToStructByPos[stockRow], `SELECT n, amount, writes, gone FROM ledger.stock WHERE company = $1`, j.clerk.Company) {
 		got[r.N] = r
@@ -94,4 +99,24 @@ func (c *checker) checkStock(j *job, task *rest.Task, finished bool) {
 	if !maps.Equal(task.Counts, counts) {
 		c.add(countersWrong, "%s (%s, %s) counts %v, not %v", j.id, j.mode, task.Status, task.Counts, counts)
 	}
+}
+
+// checkUndo holds an undo to its import's counts. It returns the table as it must now be:
+// as before, but for a second write to each row that the import had written.
+func (c *checker) checkUndo(j *job, undo *rest.Task, imported map[int64]stockRow, counts map[string]int64) map[int64]stockRow {
+	c.work["undos"]++
+	restored, removed := counts["updated"]+counts["missing"], counts["inserted"]
+	c.work["rows undone"] += int(restored + removed)
+	if undo.Status != tasks.StatusCompleted {
+		c.add(endWrong, "%s, the undo of %s, is %s (%v)", undo.ID, j.id, undo.Status, undo.Error)
+	}
+	if got := undo.Counts; got["restored"] != restored || got["removed"] != removed || got["kept"] != 0 || undo.Progress.Succeeded != restored+removed {
+		c.add(countersWrong, "%s counts %v and %+v for an import that counted %v", undo.ID, got, undo.Progress, counts)
+	}
+	want := j.stockBefore()
+	for n, r := range want {
+		r.Writes = 2 * imported[n].Writes
+		want[n] = r
+	}
+	return want
 }

@@ -38,6 +38,8 @@ const (
 	processWrong    breach = "a process misbehaved"
 )
 
+const takeoversByLock = "takeovers by advisory lock, before the lease lapsed"
+
 type finding struct {
 	breach breach
 	detail string
@@ -125,23 +127,30 @@ func (c *checker) awaitRest(ctx context.Context) {
 func (c *checker) everything(jobs []*job) {
 	views, resultKeys := map[string]*rest.Task{}, map[string]bool{}
 	bySubject := map[string][]string{}
-	for _, id := range query(c, c.ownerDB, pgx.RowTo[string], `SELECT id::text FROM tasks.runs`) {
+	for _, id := range query(c, c.ownerDB, pgx.RowTo[string], `SELECT id::text FROM tasks.runs ORDER BY runs.id`) {
 		run := must(store.Load(c.t.Context(), c.ownerDB, "ledger", id))(c)
 		views[id] = c.checkTask(run)
 		bySubject[run.Subject] = append(bySubject[run.Subject], id)
 		if run.ResultFile != nil {
 			resultKeys[run.ResultFile.Key] = true
 		}
+		if run.Changes != nil && run.Changes.File != nil {
+			resultKeys[run.Changes.File.Key] = true
+		}
 	}
 	if listed := query(c, c.centerDB, pgx.RowTo[int], `SELECT count(*) FROM center.tasks`)[0]; listed != len(views) {
 		c.add(projectionWrong, "the center has %d tasks, and the owner %d", listed, len(views))
 	}
 	for _, j := range jobs {
-		if !slices.Equal(bySubject[j.key], []string{j.id}) {
-			c.add(launchWrong, "%s was answered with task %q, and the owner has %v", j.key, j.id, bySubject[j.key])
+		answered := []string{j.id}
+		if j.undoID != "" {
+			answered = append(answered, j.undoID)
+		}
+		if slices.Sort(answered); !slices.Equal(bySubject[j.key], answered) {
+			c.add(launchWrong, "%s was answered with tasks %q, and the owner has %v", j.key, answered, bySubject[j.key])
 			continue
 		}
-		c.checkJob(j, views[j.id])
+		c.checkJob(j, views[j.id], views[j.undoID])
 	}
 	c.checkSchedules()
 	c.checkStore(resultKeys)
@@ -155,7 +164,7 @@ func (c *checker) everything(jobs []*job) {
 	}
 }
 
-// checkStore allows the results, and the uploads that the center will expire.
+// checkStore allows the results, the records of changes, and the uploads that the center will expire.
 func (c *checker) checkStore(known map[string]bool) {
 	for _, id := range query(c, c.centerDB, pgx.RowTo[string], `SELECT id::text FROM center.uploads`) {
 		known[centerstore.UploadKey(id)] = true
@@ -176,13 +185,18 @@ func (c *checker) checkLog(n *node) {
 		}
 	}
 	for text := range strings.Lines(log) {
-		var line struct{ Msg, Error string }
+		var line struct {
+			Msg, Error  string
+			LeaseLapsed bool `json:"lease_lapsed"`
+		}
 		if json.Unmarshal([]byte(text), &line) != nil {
 			continue
 		}
 		switch line.Msg {
 		case "took a task back from a worker that went silent":
-			c.work["takeovers"]++
+			if c.work["takeovers"]++; !line.LeaseLapsed {
+				c.work[takeoversByLock]++
+			}
 		case "an attempt failed":
 			expected := []string{"trapped", "ran longer than its limit", "takes all rows or none"}
 			if !slices.ContainsFunc(expected, func(cause string) bool { return strings.Contains(line.Error, cause) }) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,14 +25,17 @@ import (
 const (
 	workerCount, centerCount = 3, 2
 
-	lease  = 2 * time.Second
-	secret = "the secret of the chaos tests, long enough for HS256"
+	lease = 2 * time.Second
+	// longLease is the first worker's. It outlasts the time for which a worker's advisory
+	// lock has to be free, so that worker's tasks are taken over by the lock.
+	longLease = 5 * time.Second
+	secret    = "the secret of the chaos tests, long enough for HS256"
 )
 
 // hurried shortens every wait, and makes batches small, so that a short task has
 // many checkpoints.
 var hurried = []string{
-	"TASKS_JWT_SECRET=" + secret, "TASKS_LEASE=" + lease.String(), "TASKS_CONCURRENCY=3", "TASKS_TIMEOUT=8s", "TASKS_DRAIN_TIMEOUT=1s",
+	"TASKS_JWT_SECRET=" + secret, "TASKS_CONCURRENCY=3", "TASKS_TIMEOUT=8s", "TASKS_DRAIN_TIMEOUT=1s",
 	"TASKS_BATCH_ROWS=60", "TASKS_BATCH_TIME=150ms", "TASKS_INLINE_ROWS=100", "TASKS_RETRY_DELAY=200ms", "TASKS_MAX_RETRY_DELAY=1s",
 	"TASKS_SWEEP_EVERY=1s", "TASKS_REPUBLISH_AFTER=2s", "TASKS_RECONCILE_EVERY=5s", "TASKS_ANSWER_WAIT=1s", "TASKS_EVENT_RETRY_DELAY=100ms",
 	"TASKS_MIN_SCHEDULE_INTERVAL=1s", "LEDGER_TICK_EVERY=" + tickEvery.String(),
@@ -55,6 +59,8 @@ type cluster struct {
 	// terminated are the processes that were sent SIGTERM.
 	terminated []*child.Process
 	receiver   *receiver
+	// progress counts the times that a user has seen a task get further.
+	progress atomic.Int64
 }
 
 func startCluster(t *testing.T, ledger string, oneDatabase bool) *cluster {
@@ -77,7 +83,10 @@ func startCluster(t *testing.T, ledger string, oneDatabase bool) *cluster {
 
 	for i := range workerCount {
 		n, env := c.newNode(fmt.Sprint("worker", i), "postgres")
-		n.supervise(t, append(env, "LEDGER_TRAPS="+c.traps), ledger)
+		if i == 0 {
+			n.lease = longLease
+		}
+		n.supervise(t, append(env, "LEDGER_TRAPS="+c.traps, "TASKS_LEASE="+n.lease.String()), ledger)
 		c.workers = append(c.workers, n)
 	}
 	for i := range centerCount {
@@ -126,7 +135,7 @@ func (c *cluster) startStore() {
 }
 
 func (c *cluster) newNode(name, database string) (*node, []string) {
-	n := &node{logPath: filepath.Join(c.t.ArtifactDir(), name+".log")}
+	n := &node{logPath: filepath.Join(c.t.ArtifactDir(), name+".log"), lease: lease}
 	proxied := func(url, address string) string {
 		link := startProxy(c.t, address)
 		n.links = append(n.links, link)

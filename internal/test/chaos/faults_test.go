@@ -22,43 +22,55 @@ type fault struct {
 
 var (
 	freezeInTransaction = fault{"worker frozen in mid-transaction", freezeHandler}
-	loseCommitAnswers   = fault{"answer to COMMIT lost", catchCommits(answerOf, 0)}
+	loseCommitAnswers   = fault{"answer to COMMIT lost", catchCommits(answerOf, false)}
 )
 
-// everyFault is in lanes. The faults of a lane take turns, and the lanes overlap.
-var everyFault = [][]fault{{
-	{"worker killed", func(in *injection) bool { return kill(pick(in.rng, in.workers)) }},
+// lane is faults that take turns.
+type lane struct {
+	// rest is the longest pause before each.
+	rest   time.Duration
+	faults []fault
+}
+
+// everyFault is in lanes, which overlap. One whose faults stop all work rests longest.
+var everyFault = []lane{{1500 * time.Millisecond, []fault{
+	{"worker killed", func(in *injection) bool { return kill(pick(in.rng, in.workers[1:])) }},
+	{"worker killed long before its lease lapses", func(in *injection) bool { return kill(in.workers[0]) }},
 	{"center killed", func(in *injection) bool { return kill(pick(in.rng, in.centers)) }},
 	freezeInTransaction,
 	{"worker or center frozen", func(in *injection) bool { return freeze(pick(in.rng, in.nodes)) }},
 	{"rolling restart", restartAll},
-}, {
+}}, {4 * time.Second, []fault{
 	{"Redis flushed", func(in *injection) bool { return in.streams.FlushAll(in.t.Context()).Err() == nil }},
 	{"Redis restarted", func(in *injection) bool { return restartRedis(in, 0) }},
 	{"Redis restored to an older snapshot", func(in *injection) bool { return restartRedis(in, 2*time.Second) }},
 	{"Postgres stopped in immediate mode", func(in *injection) bool { return crash(in, in.postgres) }},
 	{"MinIO down", func(in *injection) bool { return in.minio != nil && crash(in, in.minio) }},
-}, {
+}}, {500 * time.Millisecond, []fault{
 	{"connections cut", cutConnections},
+	{"a live worker's advisory lock lost", cutWorkerLock},
 	{"connections delayed", poison("latency", `{"latency": 200, "jitter": 200}`)},
 	{"connections silent, then cut", poison("timeout", `{"timeout": 0}`)},
-	{"COMMIT lost", catchCommits(commitOf, 0)},
-	{"COMMIT delayed past the lease", catchCommits(commitOf, lease+time.Second)},
+}}, {2 * time.Second, []fault{
+	{"COMMIT lost", catchCommits(commitOf, false)},
+	{"COMMIT delayed past the lease", catchCommits(commitOf, true)},
 	loseCommitAnswers,
-}, {
+}}, {200 * time.Millisecond, []fault{
 	{"events doubled", tamper(eventStream, doubled)},
 	{"events reordered", tamper(eventStream, reordered)},
 	{"events undecodable", tamper(eventStream, withGarbledEvents)},
+}}, {200 * time.Millisecond, []fault{
 	{"commands doubled", tamper(commandStream, doubled)},
 	{"commands reordered", tamper(commandStream, reordered)},
 	{"commands undecodable", tamper(commandStream, garbledCommands)},
-}, {
+}}, {time.Second, []fault{
 	{"handler returns an error", trap("error")},
 	{"handler fails its task", trap("fail")},
 	{"handler panics", trap("panic")},
+}}, {10 * time.Second, []fault{
 	{"handler hangs", trap("hang")},
 	{"handler kills its process", trap("kill")},
-}}
+}}}
 
 // injection is what a fault works with.
 type injection struct {
@@ -69,6 +81,13 @@ type injection struct {
 // hold lets a fault last for a random time.
 func (in *injection) hold(least, most time.Duration) {
 	time.Sleep(least + time.Duration(in.rng.Int64N(int64(most-least)+1)))
+}
+
+// letWorkGoOn rests, and if no task has got further meanwhile, waits for one to.
+func (in *injection) letWorkGoOn(rest time.Duration) {
+	before := in.progress.Load()
+	in.hold(rest/4, rest)
+	within(landingTime, func() bool { return in.progress.Load() > before })
 }
 
 func (in *injection) must(err error) {
@@ -85,7 +104,7 @@ func kill(n *node) bool {
 func freeze(n *node) bool {
 	process := n.running()
 	process.Signal(syscall.SIGSTOP)
-	time.Sleep(2 * lease)
+	time.Sleep(n.lease + lease)
 	process.Signal(syscall.SIGCONT)
 	return true
 }
@@ -130,11 +149,7 @@ func restartRedis(in *injection, age time.Duration) bool {
 }
 
 func trap(name string) func(*injection) bool {
-	return func(in *injection) bool {
-		sprung := in.spring(name) != 0
-		in.hold(time.Second, 2*time.Second)
-		return sprung
-	}
+	return func(in *injection) bool { return in.spring(name) != 0 }
 }
 
 // spring sets one of the ledger's traps, and returns the id of the process that

@@ -23,6 +23,9 @@ type shape struct {
 	mode tasks.Mode
 }
 
+// undoable is an import into the declared table that is undone once it has ended.
+const undoable = "undoable.import"
+
 var (
 	asXLSX = tasks.FileOptions{Format: tasks.FormatXLSX}
 	shapes = []shape{
@@ -39,6 +42,8 @@ var (
 		{definition: "gorm"},
 		{definition: "stock.import", mode: tasks.ModeUpsert},
 		{definition: "stock.import", mode: tasks.ModeSync},
+		{definition: undoable, mode: tasks.ModeUpsert},
+		{definition: undoable, mode: tasks.ModeSync},
 		{definition: "export"},
 		{definition: "export", options: asXLSX},
 		{definition: "post"},
@@ -61,7 +66,8 @@ type job struct {
 	key string
 	// rows[i] has n = i+1.
 	rows []row
-	id   string
+	// undoID is empty unless the import was undone.
+	id, undoID string
 }
 
 type row struct {
@@ -99,7 +105,7 @@ func newJob(rng *rand.Rand, s shape, key string) *job {
 		j.spoilGroups()
 	case "tree":
 		j.chooseParents(rng)
-	case "stock.import":
+	case "stock.import", undoable:
 		j.clerk.Company = key
 	}
 	return j

@@ -25,7 +25,7 @@ func tamper(stream string, change func([]entry) []entry) func(*injection) bool {
 		const wanted = 4
 		ctx := in.t.Context()
 		var taken []entry
-		within(landingTime/2, func() bool {
+		within(time.Second, func() bool {
 			read, err := in.streams.XReadGroup(ctx, &redis.XReadGroupArgs{
 				Group: readerGroup, Consumer: "reader", Streams: []string{stream, ">"}, Count: wanted, Block: 500 * time.Millisecond,
 			}).Result()

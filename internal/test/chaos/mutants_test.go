@@ -43,7 +43,7 @@ func TestLongMutants(t *testing.T) {
 	requireLong(t)
 	for _, mutant := range mutants {
 		t.Run(mutant.name, func(t *testing.T) {
-			r := round{ledger: buildPatched(t, mutant.patches), lanes: [][]fault{{mutant.fault}}, passes: 6, rest: time.Second, patience: 20 * time.Second}
+			r := round{ledger: buildPatched(t, mutant.patches), lanes: []lane{{time.Second, []fault{mutant.fault}}}, passes: 6, patience: 20 * time.Second}
 			// A fault may hit an export, or a task that is then cancelled, so one round may not do.
 			for r.seed = 1; r.seed <= 3; r.seed++ {
 				found := tally{}

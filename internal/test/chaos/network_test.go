@@ -83,8 +83,9 @@ func addCommitTrap(t *testing.T, proxy *toxiproxy.Proxy, stream string) *commitT
 }
 
 // catchCommits sets a trap on every node until one has caught a handler's COMMIT, and
-// then briefly for every COMMIT of workers and centers.
-func catchCommits(trapOf func(*node) *commitTrap, delay time.Duration) func(*injection) bool {
+// then briefly for every COMMIT of workers and centers. What it catches is lost, unless it
+// is only delayed past the lease.
+func catchCommits(trapOf func(*node) *commitTrap, delayed bool) func(*injection) bool {
 	return func(in *injection) bool {
 		caught := func() (sum int64) {
 			for _, n := range in.nodes {
@@ -94,6 +95,10 @@ func catchCommits(trapOf func(*node) *commitTrap, delay time.Duration) func(*inj
 		}
 		set := func(aim int32) {
 			for _, n := range in.nodes {
+				var delay time.Duration
+				if delayed {
+					delay = n.lease + time.Second
+				}
 				trapOf(n).delay.Store(int64(delay))
 				trapOf(n).aim.Store(aim)
 			}
@@ -120,12 +125,16 @@ func (in *injection) someLinks() []*toxiproxy.Proxy {
 	return []*toxiproxy.Proxy{pick(in.rng, links)}
 }
 
-func cutConnections(in *injection) bool {
-	links := in.someLinks()
+func cutConnections(in *injection) bool { return cut(in, in.someLinks(), 0) }
+
+// cutWorkerLock frees the advisory lock of a worker that lives on, with its lease unspent.
+func cutWorkerLock(in *injection) bool { return cut(in, in.workers[0].links[:1], lease+time.Second/2) }
+
+func cut(in *injection, links []*toxiproxy.Proxy, atLeast time.Duration) bool {
 	for _, link := range links {
 		link.Stop()
 	}
-	in.hold(0, lease+time.Second)
+	in.hold(atLeast, lease+time.Second)
 	for _, link := range links {
 		in.must(link.Start())
 	}

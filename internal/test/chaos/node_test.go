@@ -19,6 +19,7 @@ import (
 // server through a proxy of its own.
 type node struct {
 	logPath string
+	lease   time.Duration
 	// url is a center's.
 	url                  string
 	links                []*toxiproxy.Proxy

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -17,11 +18,9 @@ import (
 type round struct {
 	seed   uint64
 	ledger string
-	lanes  [][]fault
-	// passes is how often each lane goes through its faults.
-	passes int
-	// rest is the longest pause between two faults of a lane, in which work gets done.
-	rest time.Duration
+	lanes  []lane
+	// Each lane goes through its faults passes times, and then on until quota have landed in all.
+	passes, quota int
 	// patience is how long the system gets to come to rest after the last fault.
 	patience time.Duration
 }
@@ -63,7 +62,9 @@ func (r round) play(t *testing.T) outcome {
 	var users sync.WaitGroup
 	users.Go(func() { w.run(ctx) })
 
+	began := time.Now()
 	faults := r.injectFaults(c)
+	progress := c.progress.Load()
 	w.calm.Store(true)
 	calmSince := time.Now()
 	defer time.AfterFunc(r.patience, giveUp).Stop()
@@ -71,23 +72,29 @@ func (r round) play(t *testing.T) outcome {
 	check := &checker{cluster: c, findings: w.findings, work: tally{}}
 	check.stopSchedules(ctx)
 	check.awaitRest(ctx)
-	t.Logf("seed %d: %d faults, %d launches, at rest after %.0f s", r.seed, faults.total(), len(w.jobs), time.Since(calmSince).Seconds())
+	t.Logf("seed %d: %d faults in %.0f s, %d launches, progress seen %d times meanwhile, at rest after %.0f s",
+		r.seed, faults.total(), calmSince.Sub(began).Seconds(), len(w.jobs), progress, time.Since(calmSince).Seconds())
 	check.everything(w.jobs)
 	return outcome{faults: faults, work: check.work, findings: w.findings.list}
 }
 
 func (r round) injectFaults(c *cluster) tally {
 	landed := make([]tally, len(r.lanes))
+	var total atomic.Int64
 	var lanes sync.WaitGroup
 	for i, lane := range r.lanes {
 		landed[i] = tally{}
 		in := &injection{cluster: c, rng: rand.New(rand.NewPCG(^r.seed, uint64(i)))}
 		lanes.Go(func() {
-			for range r.passes {
-				for _, f := range shuffled(in.rng, lane) {
-					in.hold(r.rest/4, r.rest)
+			for pass := 0; ; pass++ {
+				for _, f := range shuffled(in.rng, lane.faults) {
+					if pass >= r.passes && (total.Load() >= int64(r.quota) || c.t.Failed()) {
+						return
+					}
+					in.letWorkGoOn(lane.rest)
 					if f.inject(in) {
 						landed[i][f.name]++
+						total.Add(1)
 					}
 				}
 			}

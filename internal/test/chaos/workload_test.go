@@ -122,6 +122,16 @@ func (w *workload) launch(ctx context.Context, j *job) bool {
 	return task != nil
 }
 
+func (w *workload) launchUndo(ctx context.Context, j *job) bool {
+	undo := insist(ctx, w, j, func(ctx context.Context, c *rest.Client) (*rest.Task, error) {
+		return c.Launch(ctx, rest.Launch{Link: &tasks.Link{TaskID: j.id, Kind: tasks.LinkUndo}, IdempotencyKey: "undo-" + j.key})
+	})
+	if undo != nil {
+		j.undoID = undo.ID
+	}
+	return undo != nil
+}
+
 // The failures that faults may cause: a trap, a hang, and crashes in a row.
 var curableFailures = []string{"trapped", "timeout", "worker_crashed"}
 
@@ -131,11 +141,16 @@ func (w *workload) attend(ctx context.Context, rng *rand.Rand, j *job) {
 	if rng.IntN(4) == 0 {
 		whims = append(whims, tasks.CommandCancel, tasks.CommandCancel)
 	}
+	var processed int64
 	for id := j.id; loop.Sleep(ctx, time.Duration(100+rng.IntN(500))*time.Millisecond, nil); {
 		task := insist(ctx, w, j, func(ctx context.Context, c *rest.Client) (*rest.Task, error) { return c.Task(ctx, id) })
 		if task == nil {
 			return
 		}
+		if task.Progress.Processed > processed {
+			w.progress.Add(1)
+		}
+		processed = task.Progress.Processed
 		var command tasks.Command
 		switch {
 		case task.Status == tasks.StatusFailed && slices.Contains(curableFailures, task.Error.Code):
@@ -144,6 +159,12 @@ func (w *workload) attend(ctx context.Context, rng *rand.Rand, j *job) {
 			command = tasks.CommandResume
 		case task.AtRest() && task.Definition == "post" && task.Status == tasks.StatusCompleted:
 			id, whims = followUpOf(task), nil
+			continue
+		case task.AtRest() && j.definition == undoable && id == j.id && task.Changes != nil:
+			if !w.launchUndo(ctx, j) {
+				return
+			}
+			id, whims = j.undoID, slices.DeleteFunc(whims, func(whim tasks.Command) bool { return whim == tasks.CommandCancel })
 			continue
 		case task.AtRest():
 			return

@@ -26,6 +26,9 @@ const schema = `
 		CREATE TABLE ledger.stock (
 			company text, n bigint, amount bigint NOT NULL CHECK (amount >= 0), writes bigint NOT NULL DEFAULT 0, gone boolean NOT NULL DEFAULT false,
 			PRIMARY KEY (company, n));
+		-- Only an undo deletes. It has no handler to linger in, and should last long enough to be hit.
+		CREATE FUNCTION ledger.linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END';
+		CREATE TRIGGER linger AFTER DELETE ON ledger.stock EXECUTE FUNCTION ledger.linger();
 		CREATE TABLE ledger.ticks (schedule_id text NOT NULL, due timestamptz NOT NULL);
 		CREATE TABLE ledger.endings (task_id text NOT NULL);
 	END IF; END $$`
@@ -36,7 +39,7 @@ var service = tasks.Service{
 	Name: "ledger",
 	Definitions: []tasks.Definition{
 		importByRow, importByBatch, importInParallel, importGroups, importAtomically, importTree, importWithSQL, importWithGORM,
-		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter, tick, stock,
+		exportEntries, postEntries, postLastEntry, postInParts, postPart, crashWorker, askCenter, tick, stock, undoableStock(),
 	},
 	Schedules: schedules(),
 	OnEnd: func(ctx context.Context, tx *tasks.Tx, task tasks.Task) error {

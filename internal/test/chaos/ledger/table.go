@@ -20,3 +20,10 @@ var stock = tasks.Table{
 		return linger(ctx, &run{Params: params{Micros: 1000}}, 1)
 	},
 }
+
+// undoableStock is apart, since an import that records its changes writes in another way.
+func undoableStock() tasks.Table {
+	table := stock
+	table.Name, table.Undo = "undoable", true
+	return table
+}
