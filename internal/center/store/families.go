@@ -9,9 +9,11 @@ import (
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// withFamilies pairs each task of $1 with itself and with all that links join to it.
+// withFamilies pairs each task of $1 with itself and with all that links join to it. The
+// subquery hides how many they are: the planner multiplies that by 200, and would
+// then spend far longer on JIT compilation than on the query.
 const withFamilies = `WITH RECURSIVE family AS (
-		SELECT id AS asked_for, id, linked_to FROM center.tasks WHERE id = ANY($1::uuid[])
+		SELECT id AS asked_for, id, linked_to FROM center.tasks WHERE id = ANY((SELECT $1::uuid[])::uuid[])
 		UNION
 		SELECT f.asked_for, relative.id, relative.linked_to FROM family f, LATERAL (
 			SELECT id, linked_to FROM center.tasks WHERE id = f.linked_to
