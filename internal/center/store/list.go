@@ -107,7 +107,9 @@ func (c *conditions) String() string { return strings.Join(c.terms, " AND ") }
 
 func (s Scope) conditions() *conditions {
 	where := &conditions{}
-	where.add(`listing = ANY(%s::text[])`, texts(s.listings()))
+	// Postgres tests the cheapest term first. Nearly every task passes this one, so a
+	// subquery makes it look dearer than the words of a search.
+	where.add(`listing = ANY((SELECT %s::text[])::text[])`, texts(s.listings()))
 	switch {
 	case s.Shared:
 		shared := `ARRAY(SELECT id FROM center.tasks WHERE shared_keys && %[1]s::uuid[])`

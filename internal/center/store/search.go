@@ -2,13 +2,17 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
 
-// endedWithTextOf begins the predicates of the search indexes, as their migration has them.
-const endedWithTextOf = `finished_at IS NOT NULL AND octet_length(kind || service || definition || search)`
+// The predicates of the search indexes, as their migration has them.
+const (
+	endedAndShort = `finished_at IS NOT NULL AND octet_length(kind || service || definition || search) <= 2000`
+	endedAndLong  = `finished_at IS NOT NULL AND least(octet_length(kind || service || definition || search), 2001) = 2001`
+)
 
 // addWords requires each word. They make one term, or else the planner would expect
 // so few matches that it reads the whole table and sorts them.
@@ -37,10 +41,13 @@ func (s *Store) search(ctx context.Context, scope Scope, where *conditions, stat
 		}
 	}
 	if ended != nil {
-		hasStatus := `status = ANY(` + where.param(ended) + `::text[]) AND `
-		scan(hasStatus + endedWithTextOf + ` <= 2000`)
+		var hasStatus string
+		if slices.ContainsFunc(Statuses, func(status tasks.Status) bool { return status.Ended() && !slices.Contains(statuses, status) }) {
+			hasStatus = `status = ANY(` + where.param(ended) + `::text[]) AND `
+		}
+		scan(hasStatus + endedAndShort)
 		scan(hasStatus + `id = ANY(ARRAY(SELECT id FROM center.tasks WHERE tenant_key = ` + where.param(TenantKey(scope.Actor)) +
-			` AND ` + endedWithTextOf + ` > 2000))`)
+			` AND ` + endedAndLong + `))`)
 	}
 	return s.queryTasks(ctx, `SELECT `+taskColumns+` FROM center.tasks t
 		WHERE id = ANY(ARRAY(SELECT id FROM (`+strings.Join(scans, " UNION ALL ")+`) found`+order+`))`+order, where.args...)
