@@ -106,7 +106,7 @@ export class Client {
     }
     let token;
     try {
-      if (!this.closed) token = await this.#credentials.token?.({ refresh });
+      if (!this.closed && this.#credentials.token) token = await this.#credentials.token({ refresh });
     } catch {
       // The host's own session is over, unless it could not ask for lack of a network.
       if (navigator.onLine) return unauthorized();

@@ -142,6 +142,7 @@
  * @property {Warning[]} warnings
  * @property {{ row: number, values: Record<string, string | null>, error: RowError | null }[]} rows
  * @property {Failure | null} problem
+ * @property {boolean} [partial]
  */
 
 /** @typedef {{ at: string, level: string, message: string, status?: Status, stage?: boolean }} LogLine */

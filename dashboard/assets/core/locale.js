@@ -20,7 +20,10 @@ function parse(tag) {
 
 /** Messages, numbers and dates in one language. */
 export class Locale {
+  // Intl's objects are slow to make, and the first requests must not wait for them.
+  /** @type {Intl.PluralRules | undefined} */
   #plurals;
+  /** @type {Intl.NumberFormat | undefined} */
   #numbers;
   /** @type {Map<string, Intl.DateTimeFormat>} */
   #dateFormats = new Map();
@@ -35,9 +38,10 @@ export class Locale {
     this.language = /** @type {Language} */ (tags.find((tag) => Object.hasOwn(languages, tag.language))?.language ?? "en");
     this.tag = tags.find((tag) => tag.language === this.language && tag.region)?.baseName ?? this.language;
     this.catalog = Catalog.of(this.language);
-    this.#plurals = new Intl.PluralRules(this.tag);
-    this.#numbers = new Intl.NumberFormat(this.tag);
-    this.decimalMark = this.number(0.5).replace(/\p{Nd}/gu, "");
+  }
+
+  get decimalMark() {
+    return this.number(0.5).replace(/\p{Nd}/gu, "");
   }
 
   /**
@@ -47,7 +51,7 @@ export class Locale {
    */
   t = (key, values = {}) => {
     const message = this.catalog.messages?.[key] ?? "";
-    const text = typeof message === "string" ? message : (message[this.#plurals.select(Number(values.count))] ?? message.other);
+    const text = typeof message === "string" ? message : (message[(this.#plurals ??= new Intl.PluralRules(this.tag)).select(Number(values.count))] ?? message.other);
     return text.replace(/\{(\w+)\}/g, (_, name) => {
       const value = values[name];
       return typeof value === "number" ? this.number(value) : value;
@@ -68,7 +72,7 @@ export class Locale {
 
   /** @param {number} value */
   number(value) {
-    return this.#numbers.format(value);
+    return (this.#numbers ??= new Intl.NumberFormat(this.tag)).format(value);
   }
 
   /** @param {number} fraction Rounded down, so that 100% means done. */

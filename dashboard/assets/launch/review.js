@@ -171,7 +171,7 @@ export class Review {
   }
 
   /** @param {Preview} preview */
-  #rows({ rows, mapping, notes }) {
+  #rows({ rows, mapping, notes, partial }) {
     const { t, locale } = this.#ui;
     /** @typedef {Preview["rows"][number]} Row */
     const problems = rows.flatMap(({ error }) => (error ? causesOf(error) : []));
@@ -183,7 +183,9 @@ export class Review {
         /** @param {Row} row */
         cell: ({ row, values }) => {
           const error = problems.find((problem) => problem.row === row && problem.column === name);
-          return error ? h("mark.cell.danger", {}, error.value || "—") : h("span.cell", { title: values[name] }, localValue(locale, type, values[name]));
+          if (error) return h("mark.cell.danger", {}, error.value || "—");
+          // Until all of the file is read, numbers and dates may come as they were written.
+          return h("span.cell", { title: values[name] }, partial ? values[name] : localValue(locale, type, values[name]));
         },
       }));
     /** @param {import("../api/types.js").RowError} problem */

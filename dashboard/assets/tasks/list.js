@@ -30,6 +30,9 @@ export class TaskList {
   #landing;
   #countedScope = "";
   #shownQuery = "";
+  #firstLoad = Promise.resolve();
+  /** @type {{ query: string, page: Promise<Page<Task> | undefined> } | undefined} */
+  #guess;
   /** @type {Task[]} Tasks that ended before the user's eyes stay in Running, to show how. */
   #lingering = [];
   /** @type {Set<string>} */
@@ -47,15 +50,22 @@ export class TaskList {
     this.#scopeSummary = new Remote(ui);
     ui.on("route", () => this.#follow());
     ui.on("state", () => this.#follow());
-    ui.on("refresh", () => {
+    ui.on("refresh", async () => {
+      // The event stream opens while the first page is on its way, which a newer request would discard.
+      await this.#firstLoad;
       this.#load();
       // The catalog is empty until a worker has reported.
       if (!overlays.definitions.value?.length) overlays.loadDefinitions();
     });
     ui.on("ended", (task) => this.#linger(task));
     ui.on("removed", (id) => (this.#lingering = this.#lingering.filter((task) => task.id !== id)));
-    overlays.loadDefinitions();
     this.#follow();
+    if (!this.#tab) {
+      // The counts will choose the tab. It is usually this one, so its page need not wait for them.
+      const query = this.#queryOf("finished");
+      this.#guess = { query: JSON.stringify(query), page: ui.client.json("tasks", { query }).catch(() => undefined) };
+    }
+    overlays.loadDefinitions();
   }
 
   /** @param {string} [heading] */
@@ -101,8 +111,13 @@ export class TaskList {
   }
 
   get #query() {
+    return this.#tab && this.#queryOf(this.#tab);
+  }
+
+  /** @param {Tab} tab */
+  #queryOf(tab) {
     const { route } = this.#ui.router;
-    return this.#tab && { ...filterQuery(route), parent: route.q ? undefined : "none", status: tabs[this.#tab].statuses.join(), cursor: this.#cursors.at(-1), limit: PAGE_SIZE };
+    return { ...filterQuery(route), parent: route.q ? undefined : "none", status: tabs[tab].statuses.join(), cursor: this.#cursors.at(-1), limit: PAGE_SIZE };
   }
 
   #follow() {
@@ -116,7 +131,7 @@ export class TaskList {
     this.#page.clear();
     if (this.#countedScope !== this.#ui.router.route.scope) this.#scopeSummary.clear();
     this.#countedScope = this.#ui.router.route.scope;
-    this.#load();
+    this.#firstLoad = this.#load();
   }
 
   async #load() {
@@ -126,9 +141,11 @@ export class TaskList {
     if (this.#hasOwnCounts) this.#scopeSummary.load(() => client.json("tasks/summary", { query: { scope: router.route.scope, parent: "none" } }));
     const before = this.#page.value?.items ?? [];
     const listed = this.#listed;
+    const guessed = this.#guess?.query === JSON.stringify(query) && this.#guess.page;
+    this.#guess = undefined;
     const loaded = await this.#page.load(async () => {
       /** @type {Page<Task>} */
-      const page = await client.json("tasks", { query });
+      const page = (guessed && (await guessed)) || (await client.json("tasks", { query }));
       for (const task of page.items) listed.add(connection.observe(task).id);
       if (!page.next_cursor) await connection.settle(before, page.items);
       return page;
