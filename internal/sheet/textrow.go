@@ -121,4 +121,3 @@ func (c *TextChecker) Check(text string) (string, *tasks.Rejection) {
 	}
 	return text, nil
 }
-

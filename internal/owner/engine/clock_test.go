@@ -19,7 +19,7 @@ func (e *Engine) RenewLeasesAfter(ctx context.Context, t *testing.T, passed, ste
 // moveWallReading leaves the monotonic reading alone, which package time has no way to do.
 func moveWallReading(t *testing.T, at time.Time, by time.Duration) time.Time {
 	t.Helper()
-	if at == at.Round(0) { //nolint:staticcheck,revive // Only == tells that it has no monotonic reading.
+	if at == at.Round(0) { //nolint:staticcheck // Only == tells that it has no monotonic reading.
 		return at.Add(by)
 	}
 	// The first word has a flag, 33 bits of seconds and 30 bits of nanoseconds.

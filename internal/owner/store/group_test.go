@@ -151,19 +151,19 @@ func TestGroupDoesNotRepeatWhatIsInDoubt(t *testing.T) {
 }
 
 // together makes the calls share one batch, in order, and returns their errors.
-func (rig *groupRig) together(calls ...func() error) []error {
+func (r *groupRig) together(calls ...func() error) []error {
 	errs := make([]error, len(calls))
 	for i, call := range calls {
-		rig.calls.Go(func() { errs[i] = call() })
-		testenv.Eventually(rig.t, "the call to join", func() bool {
-			rig.mu.Lock()
-			defer rig.mu.Unlock()
-			return len(rig.waiting) == i+1
+		r.calls.Go(func() { errs[i] = call() })
+		testenv.Eventually(r.t, "the call to join", func() bool {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			return len(r.waiting) == i+1
 		})
 	}
-	rig.release()
-	rig.calls.Wait()
-	rig.turn <- struct{}{}
+	r.release()
+	r.calls.Wait()
+	r.turn <- struct{}{}
 	return errs
 }
 
