@@ -57,7 +57,8 @@ export class Review {
     // was saved. A rejected-rows file has its header on the first row.
     const { locale, sheet, header_row, mapping, decimal, date_order, strip_apostrophes } = earlier?.options ?? {};
     this.#reused = { sheet, mapping, decimal, date_order, strip_apostrophes, ...(earlier?.correction_takes !== "rejected_rows" && { header_row }) };
-    this.#read({ ...this.#reused, locale: locale ?? fileLocale(ui.connection) });
+    // The center gives a correction its import's locale, which may not be this user's.
+    this.#read({ ...this.#reused, locale: this.corrects ? locale : (locale ?? fileLocale(ui.connection)) });
   }
 
   recover() {

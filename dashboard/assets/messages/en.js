@@ -215,7 +215,7 @@ export default {
   "figure.ifUndone": "{name} (if undone)",
   "figure.duration": "Duration",
   "detail.title": "Task",
-  "detail.warnings": "Check how the file was read",
+  "detail.warnings": "Check these warnings",
   "detail.result": "Result",
   "detail.params": "Parameters",
   "detail.linked": "Linked tasks",

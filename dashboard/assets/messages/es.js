@@ -215,7 +215,7 @@ export default {
   "figure.ifUndone": "{name} (si se deshace)",
   "figure.duration": "Duración",
   "detail.title": "Tarea",
-  "detail.warnings": "Revise cómo se leyó el archivo",
+  "detail.warnings": "Revise estos avisos",
   "detail.result": "Resultado",
   "detail.params": "Parámetros",
   "detail.linked": "Tareas vinculadas",

@@ -226,7 +226,7 @@ export default {
   "figure.ifUndone": "{name} (если откатить)",
   "figure.duration": "Длительность",
   "detail.title": "Задача",
-  "detail.warnings": "Проверьте, как прочитан файл",
+  "detail.warnings": "Проверьте эти предупреждения",
   "detail.result": "Результат",
   "detail.params": "Параметры",
   "detail.linked": "Связанные задачи",
