@@ -164,13 +164,14 @@ func (c *checker) everything(jobs []*job) {
 	}
 }
 
-// checkStore allows the results, the records of changes, and the uploads that the center will expire.
+// checkStore allows the results, the records of changes, the uploads that the center will expire,
+// and the object of a readiness check whose center was killed.
 func (c *checker) checkStore(known map[string]bool) {
 	for _, id := range query(c, c.centerDB, pgx.RowTo[string], `SELECT id::text FROM center.uploads`) {
 		known[centerstore.UploadKey(id)] = true
 	}
 	for _, key := range must(c.files.List(c.t.Context(), ""))(c) {
-		if !known[key] {
+		if !known[key] && !strings.HasPrefix(key, "~check/") {
 			c.add(leftover, "%s is in the object store", key)
 		}
 	}
