@@ -36,7 +36,7 @@ func benchUnreadable(ctx context.Context, s *site) ([]finding, error) {
 }
 
 func (s *site) spoiltAgainstClean(ctx context.Context, rows, every int, spoil func(*line)) ([]series, error) {
-	clean, err := s.writeLines("clean", rows, nil)
+	clean, err := s.writeLines("clean", rows)
 	if err != nil {
 		return nil, err
 	}

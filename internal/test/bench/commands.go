@@ -14,7 +14,7 @@ import (
 // benchCommands pauses, resumes and cancels each of several imports. The file is
 // not scaled, since it must outlast the commands; little of it is imported.
 func benchCommands(ctx context.Context, s *site) ([]finding, error) {
-	file, err := s.writeLines("lines", 2*million, nil)
+	file, err := s.writeLines("lines", 2*million)
 	if err != nil {
 		return nil, err
 	}

@@ -122,7 +122,7 @@ func checkXLSX(path string, want workload.Total) error {
 
 func benchExport(ctx context.Context, s *site) ([]finding, error) {
 	rows := s.rows(million)
-	file, err := s.writeLines("lines", rows, nil)
+	file, err := s.writeLines("lines", rows)
 	if err != nil {
 		return nil, err
 	}

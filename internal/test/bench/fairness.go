@@ -23,11 +23,11 @@ type crowd struct {
 func benchFairness(ctx context.Context, s *site) ([]finding, error) {
 	const limit = 5 * time.Second
 	queued := s.scaled(1000, 10)
-	long, err := s.writeLines("long", million, nil)
+	long, err := s.writeLines("long", million)
 	if err != nil {
 		return nil, err
 	}
-	short, err := s.writeLines("short", 5000, nil)
+	short, err := s.writeLines("short", 5000)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ type roundTrip struct{ in, out []series }
 
 func (s *site) roundTrip(ctx context.Context, rows, rounds int) (trip roundTrip, err error) {
 	log.Printf("  %s rows", count(rows))
-	file, err := s.writeLines("lines", rows, nil)
+	file, err := s.writeLines("lines", rows)
 	if err != nil {
 		return trip, err
 	}

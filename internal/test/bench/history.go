@@ -17,7 +17,7 @@ import (
 // storeHistory runs one real import, and stores copies of its row in the center:
 // perUser for each user, interleaved in time, a twentieth of them cancelled.
 func (s *site) storeHistory(ctx context.Context, users []tasks.Actor, perUser int) error {
-	file, err := s.writeLines("lines", 1000, nil)
+	file, err := s.writeLines("lines", 1000)
 	if err != nil {
 		return err
 	}

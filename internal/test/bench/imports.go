@@ -109,7 +109,7 @@ func copyInto(table string, file lineFile) string {
 
 func benchImport(ctx context.Context, s *site) ([]finding, error) {
 	rows, ranges := s.rows(million), min(max(runtime.NumCPU(), 2), 8)
-	file, err := s.writeLines("lines", rows, nil)
+	file, err := s.writeLines("lines", rows)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ var handlersOwner = program{name: "handlers", argv: []string{"helper", "handlers
 func benchWaiting(ctx context.Context, s *site) ([]finding, error) {
 	const ranges = 4
 	rows := s.rows(2000)
-	file, err := s.writeLines("lines", rows, nil)
+	file, err := s.writeLines("lines", rows)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func benchWaiting(ctx context.Context, s *site) ([]finding, error) {
 
 func benchUpsert(ctx context.Context, s *site) ([]finding, error) {
 	rows := s.rows(million)
-	file, err := s.writeLines("lines", rows, nil)
+	file, err := s.writeLines("lines", rows)
 	if err != nil {
 		return nil, err
 	}

@@ -62,12 +62,12 @@ func unknownCenter(l *line)    { l.center = 99 }
 func negativeAmount(l *line)   { l.cents = -l.cents }
 func unreadableAmount(l *line) { l.unit = "?" }
 
-// writeLines writes a CSV. Unless spoil is nil, it is applied to one row in each hundred.
-func (s *site) writeLines(name string, n int, spoil func(*line)) (lineFile, error) {
-	return s.writeSpoilt(name, n, 100, spoil)
+// writeLines writes a CSV of good rows.
+func (s *site) writeLines(name string, n int) (lineFile, error) {
+	return s.writeSpoilt(name, n, n, nil)
 }
 
-// writeSpoilt applies spoil to one row in every so many, at a random place.
+// writeSpoilt applies spoil, unless it is nil, to one row in every so many, at a random place.
 func (s *site) writeSpoilt(name string, n, every int, spoil func(*line)) (lineFile, error) {
 	file := lineFile{path: s.path(name + ".csv")}
 	random := rand.New(rand.NewPCG(2, 2))

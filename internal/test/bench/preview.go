@@ -15,7 +15,7 @@ import (
 func benchPreview(ctx context.Context, s *site) (findings []finding, err error) {
 	const limit = 300 * time.Millisecond
 	rows := s.scaled(million, 2000)
-	text, err := s.writeLines("lines", rows, nil)
+	text, err := s.writeLines("lines", rows)
 	if err != nil {
 		return nil, err
 	}

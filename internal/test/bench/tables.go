@@ -32,7 +32,7 @@ func (s *site) declareTables(ctx context.Context, rows int) (lineFile, error) {
 	if err != nil {
 		return lineFile{}, err
 	}
-	return s.writeLines("lines", rows, nil)
+	return s.writeLines("lines", rows)
 }
 
 // loaded makes a contender start from a table that holds the file, changed by some

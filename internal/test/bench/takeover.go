@@ -12,7 +12,7 @@ import (
 // the next worker takes to commit a batch. The file must outlast the kills.
 func benchTakeover(ctx context.Context, s *site) ([]finding, error) {
 	const limit = 5 * time.Second
-	file, err := s.writeLines("lines", million, nil)
+	file, err := s.writeLines("lines", million)
 	if err != nil {
 		return nil, err
 	}
