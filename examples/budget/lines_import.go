@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -51,33 +49,32 @@ var importLines = tasks.Import[line, importParams]{
 			}
 		}
 		source := &lineSource{actor: &run.Actor, rows: batch.Rows, picked: sound}
-		if run.Params.Mode != "upsert" && len(sound) < lookUpUnder {
-			if err := rejectTakenCodes(ctx, tx, source, batch); err != nil {
-				return err
-			}
-		}
 		if run.Params.Undoable {
 			return writeAndRecordLines(ctx, run, tx, source, batch)
 		}
-		_, err := writeLines(ctx, run, tx, source)
+		_, err := writeLines(ctx, run, tx, source, batch)
 		return err
 	},
 	Undo: undoLines,
 }
 
-func writeLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource) (created int64, err error) {
-	if run.Params.Mode == "upsert" {
+// COPY fails whole on one existing code, and the library then narrows the batch.
+// Smaller batches go by an INSERT that skips such codes, which keeps a file that
+// is uploaded twice from costing one attempt a row.
+const fewestCopied = 1000
+
+func writeLines(ctx context.Context, run *tasks.Run[importParams], tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) (created int64, err error) {
+	switch {
+	case run.Params.Mode == "upsert":
 		return upsertLines(ctx, run, tx, source)
+	case len(source.picked) < fewestCopied:
+		created, err = insertNewLines(ctx, tx, source, batch)
+	default:
+		created, err = tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
 	}
-	created, err = tx.CopyFrom(ctx, pgx.Identifier{"budget", "lines"}, lineColumns, source)
 	tx.Count("created", created)
 	return created, err
 }
-
-// COPY fails whole on one existing code, and the library then narrows the batch.
-// Under this size the codes are looked up first, which keeps a file that is
-// uploaded twice from costing one attempt a row.
-const lookUpUnder = 1000
 
 var lineColumns = []string{"tenant", "company", "code", "name", "cost_center", "amount", "valid_from", "active"}
 
@@ -85,30 +82,30 @@ func validCenter(code string) bool {
 	return code == "" || (len(code) == 4 && code >= "CC01" && code <= "CC50" && code[3] >= '0' && code[3] <= '9')
 }
 
-func rejectTakenCodes(ctx context.Context, tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) error {
-	// OFFSET 0 keeps it one probe of the key for each code, whatever the statistics.
+// insertNewLines rejects the rows whose code exists.
+func insertNewLines(ctx context.Context, tx *tasks.Tx, source *lineSource, batch *tasks.Batch[line]) (int64, error) {
+	// Unprepared, since pgx would prepare it again after each row that the table refuses.
 	rows, err := tx.Query(ctx, `
-		SELECT wanted FROM unnest($3::text[]) wanted
-		WHERE EXISTS (SELECT FROM budget.lines WHERE (tenant, company, code) = ($1, $2, wanted) OFFSET 0)`,
-		source.actor.Tenant, source.actor.Company, column(source, func(l *line) string { return l.Code }))
+		INSERT INTO budget.lines
+		SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::numeric[], $7::date[], $8::boolean[])
+		ON CONFLICT (tenant, company, code) DO NOTHING RETURNING code`,
+		append([]any{pgx.QueryExecModeExec}, source.arrays()...)...)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	taken := map[string]bool{}
+	inserted := map[string]bool{}
 	var code string
-	if _, err := pgx.ForEachRow(rows, []any{&code}, func() error { taken[code] = true; return nil }); err != nil {
-		return err
+	tag, err := pgx.ForEachRow(rows, []any{&code}, func() error { inserted[code] = true; return nil })
+	if err != nil {
+		return 0, err
 	}
-	var free []int
 	for _, i := range source.picked {
-		if taken[batch.Rows[i].Code] {
+		if !inserted[batch.Rows[i].Code] {
 			batch.Reject(i, codeExists)
-		} else {
-			free = append(free, i)
 		}
+		delete(inserted, batch.Rows[i].Code)
 	}
-	source.picked = free
-	return nil
+	return tag.RowsAffected(), nil
 }
 
 // upsertLines leaves alone each column that the file lacks.
@@ -165,8 +162,8 @@ func (s *lineSource) arrays() []any {
 		column(s, func(l *line) string { return l.Code }),
 		column(s, func(l *line) string { return l.Name }),
 		column(s, func(l *line) pgtype.Text { return nullIfEmpty(l.CostCenter) }),
-		column(s, func(l *line) *decimal.Decimal { return l.Amount }),
-		column(s, func(l *line) *time.Time { return l.ValidFrom }),
+		column(s, func(l *line) pgtype.Numeric { return numeric(l.Amount) }),
+		column(s, func(l *line) pgtype.Date { return date(l.ValidFrom) }),
 		column(s, func(l *line) *bool { return l.Active }),
 	}
 }

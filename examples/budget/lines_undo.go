@@ -43,7 +43,7 @@ func writeAndRecordLines(ctx context.Context, run *tasks.Run[importParams], tx *
 	if err != nil {
 		return err
 	}
-	created, err := writeLines(ctx, run, tx, source)
+	created, err := writeLines(ctx, run, tx, source, batch)
 	if err != nil {
 		return err
 	}
