@@ -9,3 +9,6 @@ CREATE TABLE tasks.records (
     data    bytea NOT NULL,
     PRIMARY KEY (task_id, kind, number)
 );
+
+-- The largest blocks are compressed already.
+ALTER TABLE tasks.records ALTER data SET STORAGE EXTERNAL;

@@ -33,9 +33,10 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 	if err != nil {
 		return err
 	}
-	var packed []byte
+	// The changes are compressed while they are counted and the checkpoint is saved.
+	packed := make(chan []byte, 1)
 	if len(effects.Changes) > 0 {
-		packed = changes.Compress(effects.Changes)
+		go func() { packed <- changes.Compress(effects.Changes) }()
 	}
 
 	a.saving.Lock()
@@ -56,9 +57,9 @@ func (a *attempt) commit(ctx context.Context, tx *txn.Tx, effects txn.Effects, a
 		ed.CountRows(advance.Batch, advance.Rejected, late)
 		return errors.Join(ed.AddCounts(effects.Counts), ed.AddChanges(effects.Changes))
 	})
-	if err == nil && packed != nil {
+	if err == nil && len(effects.Changes) > 0 {
 		// After the fence, which makes the checkpoint's number this transaction's alone.
-		err = errs.MarkOutage(store.AddChanges(ctx, tx.OwnConn(), a.task.ID, saved.CheckpointNo, packed))
+		err = errs.MarkOutage(store.AddChanges(ctx, tx.OwnConn(), a.task.ID, saved.CheckpointNo, <-packed))
 	}
 	if err == nil {
 		err = a.intercept(false)
