@@ -19,13 +19,6 @@ type line struct {
 
 func nullIfEmpty(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }
 
-func numeric(d *decimal.Decimal) pgtype.Numeric {
-	if d == nil {
-		return pgtype.Numeric{}
-	}
-	return pgtype.Numeric{Int: d.Coefficient(), Exp: d.Exponent(), Valid: true}
-}
-
 func date(t *time.Time) pgtype.Date {
 	if t == nil {
 		return pgtype.Date{}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/tasks"
 )
@@ -162,7 +163,7 @@ func (s *lineSource) arrays() []any {
 		column(s, func(l *line) string { return l.Code }),
 		column(s, func(l *line) string { return l.Name }),
 		column(s, func(l *line) pgtype.Text { return nullIfEmpty(l.CostCenter) }),
-		column(s, func(l *line) pgtype.Numeric { return numeric(l.Amount) }),
+		column(s, func(l *line) *decimal.Decimal { return l.Amount }),
 		column(s, func(l *line) pgtype.Date { return date(l.ValidFrom) }),
 		column(s, func(l *line) *bool { return l.Active }),
 	}

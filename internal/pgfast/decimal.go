@@ -26,6 +26,9 @@ func Register(types *pgtype.Map) {
 	numeric := &pgtype.Type{Name: "numeric", OID: pgtype.NumericOID, Codec: codec{}}
 	types.RegisterType(numeric)
 	types.RegisterType(&pgtype.Type{Name: "_numeric", OID: pgtype.NumericArrayOID, Codec: &pgtype.ArrayCodec{ElementType: numeric}})
+	// For unprepared statements, where pgx knows a parameter only by its Go type.
+	types.RegisterDefaultPgType([]decimal.Decimal(nil), "_numeric")
+	types.RegisterDefaultPgType([]*decimal.Decimal(nil), "_numeric")
 }
 
 type codec struct{ pgtype.NumericCodec }
@@ -33,9 +36,7 @@ type codec struct{ pgtype.NumericCodec }
 func (c codec) PlanEncode(types *pgtype.Map, oid uint32, format int16, value any) pgtype.EncodePlan {
 	switch value.(type) {
 	case decimal.Decimal, *decimal.Decimal:
-		if format == pgtype.BinaryFormatCode {
-			return encoder{c.NumericCodec.PlanEncode(types, oid, format, pgtype.Numeric{})}
-		}
+		return encoder{c.NumericCodec.PlanEncode(types, oid, format, pgtype.Numeric{}), format == pgtype.BinaryFormatCode}
 	}
 	return c.NumericCodec.PlanEncode(types, oid, format, value)
 }
@@ -50,7 +51,11 @@ func (c codec) PlanScan(types *pgtype.Map, oid uint32, format int16, target any)
 	return c.NumericCodec.PlanScan(types, oid, format, target)
 }
 
-type encoder struct{ general pgtype.EncodePlan }
+// encoder also serves the text format, where a decimal's own text would drop trailing zeros.
+type encoder struct {
+	general pgtype.EncodePlan
+	binary  bool
+}
 
 func (e encoder) Encode(value any, buf []byte) ([]byte, error) {
 	number, ok := value.(*decimal.Decimal)
@@ -60,8 +65,10 @@ func (e encoder) Encode(value any, buf []byte) ([]byte, error) {
 	if !ok || number == nil {
 		return nil, nil
 	}
-	if filled := appendShort(buf, *number); filled != nil {
-		return filled, nil
+	if e.binary {
+		if filled := appendShort(buf, *number); filled != nil {
+			return filled, nil
+		}
 	}
 	return e.general.Encode(pgtype.Numeric{Int: number.Coefficient(), Exp: number.Exponent(), Valid: true}, buf)
 }

@@ -14,6 +14,24 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+func TestAnUnpreparedStatementTakesSlicesOfDecimals(t *testing.T) {
+	ctx := t.Context()
+	conn, err := pgx.Connect(ctx, testenv.Postgres(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	pgfast.Register(conn.TypeMap())
+
+	number := decimal.RequireFromString("-12345678901234567890.50")
+	var got string
+	err = conn.QueryRow(ctx, `SELECT ($1::numeric[] || $2::numeric[])::text`, pgx.QueryExecModeExec,
+		[]decimal.Decimal{number}, []*decimal.Decimal{nil, &number}).Scan(&got)
+	if want := "{-12345678901234567890.50,NULL,-12345678901234567890.50}"; err != nil || got != want {
+		t.Errorf("got %s and %v, want %s", got, err, want)
+	}
+}
+
 func TestPostgresAgreesInBothDirections(t *testing.T) {
 	ctx := t.Context()
 	conn, err := pgx.Connect(ctx, testenv.Postgres(t))
