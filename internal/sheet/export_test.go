@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -182,6 +183,10 @@ func TestATemplateOffersALongListFromAHiddenSheet(t *testing.T) {
 	checkWarnings(t, file.Warnings, nil)
 }
 
+// libreOffice lets one soffice run at a time. Even with separate profiles they share
+// the installation's extension cache, and one can crash while another is starting.
+var libreOffice sync.Mutex
+
 func saveWithLibreOffice(t *testing.T, name string, file []byte, filter, extension string) []byte {
 	if _, err := exec.LookPath("soffice"); err != nil {
 		t.Skip("soffice is not installed")
@@ -190,7 +195,9 @@ func saveWithLibreOffice(t *testing.T, name string, file []byte, filter, extensi
 	must(t, os.WriteFile(filepath.Join(folder, name), file, 0o600))
 	convert := exec.CommandContext(t.Context(), "soffice", "--headless", "-env:UserInstallation=file://"+filepath.Join(folder, "profile"),
 		"--infilter="+filter, "--convert-to", extension, "--outdir", filepath.Join(folder, "saved"), filepath.Join(folder, name))
+	libreOffice.Lock()
 	output, err := convert.CombinedOutput()
+	libreOffice.Unlock()
 	saved, readErr := os.ReadFile(filepath.Join(folder, "saved", strings.TrimSuffix(name, filepath.Ext(name))+"."+extension))
 	if err != nil || readErr != nil {
 		t.Fatalf("%v, %v: %s", err, readErr, output)
