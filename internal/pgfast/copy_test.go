@@ -12,16 +12,11 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/internal/pgfast"
-	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
 
 func TestCopyStoresWhatPgxDoes(t *testing.T) {
 	ctx := t.Context()
-	conn, err := pgx.Connect(ctx, testenv.Postgres(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close(ctx)
+	conn := connect(t)
 	if _, err := conn.Exec(ctx, `CREATE TABLE ours (t text, "v v" varchar(5), n numeric, b bool, d date, i int, u uuid); CREATE TABLE theirs (LIKE ours)`); err != nil {
 		t.Fatal(err)
 	}

@@ -9,23 +9,16 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/taskcenter-go/taskcenter/internal/pgfast"
-	"github.com/taskcenter-go/taskcenter/internal/test/testenv"
 )
-
-func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestAnUnpreparedStatementTakesSlicesOfDecimals(t *testing.T) {
 	ctx := t.Context()
-	conn, err := pgx.Connect(ctx, testenv.Postgres(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close(ctx)
+	conn := connect(t)
 	pgfast.Register(conn.TypeMap())
 
 	number := decimal.RequireFromString("-12345678901234567890.50")
 	var got string
-	err = conn.QueryRow(ctx, `SELECT ($1::numeric[] || $2::numeric[])::text`, pgx.QueryExecModeExec,
+	err := conn.QueryRow(ctx, `SELECT ($1::numeric[] || $2::numeric[])::text`, pgx.QueryExecModeExec,
 		[]decimal.Decimal{number}, []*decimal.Decimal{nil, &number}).Scan(&got)
 	if want := "{-12345678901234567890.50,NULL,-12345678901234567890.50}"; err != nil || got != want {
 		t.Errorf("got %s and %v, want %s", got, err, want)
@@ -34,11 +27,7 @@ func TestAnUnpreparedStatementTakesSlicesOfDecimals(t *testing.T) {
 
 func TestPostgresAgreesInBothDirections(t *testing.T) {
 	ctx := t.Context()
-	conn, err := pgx.Connect(ctx, testenv.Postgres(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close(ctx)
+	conn := connect(t)
 	pgfast.Register(conn.TypeMap())
 
 	texts := []string{"0", "0.00", "-0.0001", "10000", "100000000.0", "999999999999999", "0.999999999999999", "9999999999999999", "12e3"}

@@ -183,8 +183,8 @@ func TestATemplateOffersALongListFromAHiddenSheet(t *testing.T) {
 	checkWarnings(t, file.Warnings, nil)
 }
 
-// libreOffice lets one soffice run at a time. Even with separate profiles they share
-// the installation's extension cache, and one can crash while another is starting.
+// libreOffice lets one soffice run at a time. On a new installation, one can crash
+// when several start at once, even with separate profiles.
 var libreOffice sync.Mutex
 
 func saveWithLibreOffice(t *testing.T, name string, file []byte, filter, extension string) []byte {
