@@ -89,8 +89,20 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	end(laterStreams)
 	c.anonymous().until("/readyz", "ready", true)
 	c.subscribed(2)
-	next := o.has(ana, tasks.StatusRunning)
-	feeds[1].until("task", "id", next.ID)
+	// Until the first center has told the other of its gap, a change arrives as a reset.
+	testenv.Eventually(t, "changes arrive as events again", func() bool {
+		next := o.has(ana, tasks.StatusRunning)
+		for {
+			switch event := feeds[1].next(); {
+			case event.what == "end":
+				t.Fatal("the stream ended")
+			case event.what == "reset":
+				return false
+			case event.at("id") == next.ID:
+				return true
+			}
+		}
+	})
 }
 
 func TestStreamEndsWithItsCredential(t *testing.T) {
