@@ -89,16 +89,18 @@ func TestEventsReachEveryReplica(t *testing.T) {
 	end(laterStreams)
 	c.anonymous().until("/readyz", "ready", true)
 	c.subscribed(2)
-	// Until the first center has told the other of its gap, a change arrives as a reset.
-	testenv.Eventually(t, "changes arrive as events again", func() bool {
-		next := o.has(ana, tasks.StatusRunning)
+	// Until the first center has told the other of its gap, its changes arrive as a reset.
+	// Either center may project an event, but a removal is made by the one that is asked.
+	testenv.Eventually(t, "changes cross as events again", func() bool {
+		next := o.has(ana, tasks.StatusCompleted)
+		c.as(ana).delete("tasks/" + next.ID).is(http.StatusNoContent)
 		for {
 			switch event := feeds[1].next(); {
 			case event.what == "end":
 				t.Fatal("the stream ended")
 			case event.what == "reset":
 				return false
-			case event.at("id") == next.ID:
+			case event.what == "removed" && event.at("id") == next.ID:
 				return true
 			}
 		}

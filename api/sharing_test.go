@@ -34,6 +34,7 @@ func TestSharingGivesARoleTheTaskAndItsChildrenUntilItEnds(t *testing.T) {
 	child := childOf(parent, tasks.StatusRunning)
 	o.emit(parent, wire.Event{})
 	o.emit(child, wire.Event{})
+	c.subscribed(2)
 	events := member.listen("?scope=shared")
 	member.get("/api/v1/tasks/"+parent.ID).fails(http.StatusNotFound, "task_not_found")
 
