@@ -46,7 +46,9 @@ class TaskTray extends CenterElement {
 
   /** @override @param {Connection} connection */
   anonymousView(connection) {
-    return dropdown("tray", connection.locale.t("tray.title"), icon(connection.offline ? "offline" : "tasks"), anonymousState(connection));
+    const tray = dropdown("tray", connection.locale.t("tray.title"), icon(connection.offline ? "offline" : "tasks"), anonymousState(connection));
+    // Nested as in createView, so that an open dropdown keeps its node when the user becomes known.
+    return [[tray]];
   }
 }
 

@@ -176,12 +176,21 @@ export function section(title, ...content) {
  * @param {Child[]} body
  */
 export function modal({ title, closeLabel, close, shape, subtitle, footer, step, props }, ...body) {
+  /** @param {Event} event A file input's cancel event bubbles here too. */
+  const cancel = (event) => {
+    if (event.target !== event.currentTarget) return;
+    event.preventDefault();
+    close();
+  };
   return h(
     "dialog",
     {
       class: shape,
       "aria-label": title,
       mounted: (dialog) => dialog.showModal(),
+      // The close event comes later, when another dialog may have taken this one's place.
+      // It is left for the times that a browser closes a dialog without asking.
+      oncancel: cancel,
       onclose: (event) => event.target.isConnected && close(),
       // A stray click beside a form must not lose what was typed into it.
       closedby: shape === "drawer" && "any",

@@ -108,10 +108,11 @@ func TestExportAndProcessForms(t *testing.T) {
 	if name, file := b.download("Download"); !strings.HasSuffix(name, ".csv") || !strings.Contains(file, "A1,Salaries,CC01,1200.5") {
 		t.Errorf("the export %s is %q", name, file)
 	}
-	b.press(kb.Escape)
 
+	// A dialog's close event comes late, and must not close the dialog that follows it.
 	s.gate.holdFrom(1)
-	b.click("button", "Run a process")
+	evaluate[bool](b, `probe.find("dialog").requestClose(),
+		probe.all("button").find((button) => probe.words(button).includes("Run a process")).click(), true`)
 	b.fill("copies", "12")
 	b.fill("reserve", "1,500")
 	b.click("button", "Start")

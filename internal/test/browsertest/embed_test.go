@@ -80,8 +80,12 @@ const (
 			});
 		}
 		let token = %s;
-		document.querySelector("task-tray").fetch = (url, init) =>
-			url.includes("/events") ? Promise.reject(new TypeError()) : fetch(url, { ...init, headers: { ...init.headers, Authorization: "Bearer " + token } });
+		const network = Promise.withResolvers();
+		document.querySelector("task-tray").fetch = async (url, init) => {
+			await network.promise;
+			if (url.includes("/events")) throw new TypeError();
+			return fetch(url, { ...init, headers: { ...init.headers, Authorization: "Bearer " + token } });
+		};
 
 		// The test ticks the 10 s clock itself.
 		let tick;
@@ -104,7 +108,10 @@ func TestTheTrayPollsThroughTheHostsFetch(t *testing.T) {
 	})
 	b := newBrowser(t)
 	b.open(origin)
+	// A tray that is opened before the center has answered stays open.
 	b.click(".opener", "Tareas")
+	b.see(".dropdown .skeleton", "")
+	evaluate[bool](b, "network.resolve(), true")
 	b.see(".dropdown", "No hay nada en curso")
 	tick := func() {
 		t.Helper()

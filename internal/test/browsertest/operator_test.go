@@ -74,9 +74,9 @@ func TestAnOperatorSignsInThroughOIDC(t *testing.T) {
 
 	b.open(s.url + "/")
 	b.click("header button", ana.Name)
+	b.tolerate("401") // the page may still be loading its lists
 	b.click("button", "Sign out")
 	b.see("a", "Sign in")
-	b.tolerate("401")
 	if status := evaluate[int](b, `fetch("api/v1/tasks").then((response) => response.status)`); status != 401 {
 		t.Errorf("after signing out, the API answers %d", status)
 	}

@@ -131,6 +131,7 @@ func TestSigningOutEndsTheProvidersSession(t *testing.T) {
 	b.click("a", "Sign in")
 	b.click("header button", ana.Name)
 	b.until(`window.beforeSignOut = true`)
+	b.tolerate("401") // the page may still be loading its lists
 	b.click("button", "Sign out")
 	testenv.Eventually(t, "the browser has been to the provider", func() bool { return provider.Sessions() == 0 })
 	b.until(`!window.beforeSignOut && probe.page().includes("You are signed out")`)
