@@ -34,6 +34,8 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 	if name, template := b.download("CSV template"); name != "lines.import.csv" || !strings.Contains(template, "Cost centre") {
 		t.Errorf("the template %s is %q", name, template)
 	}
+	// Cancelling the file chooser leaves the dialog open.
+	evaluate[bool](b, `probe.find("[type=file]").dispatchEvent(new Event("cancel", { bubbles: true }))`)
 	b.upload("budget.csv", untidyLines)
 	b.see("[role=alert]", "The file has no column for")
 	b.see("[role=alert]", "“Column matching”")
