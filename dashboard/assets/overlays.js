@@ -65,7 +65,7 @@ export class Overlays {
     return [...parts.map((part) => part?.view()), this.#importFailed && this.#reloadNotice()];
   }
 
-  /** A browser does not ask again for a module that it failed to get. */
+  /** Some browsers do not ask again for a module that they failed to get. */
   #reloadNotice() {
     const { t, router } = this.#ui;
     const footer = button(t("action.reload"), () => location.reload(), { look: "primary" });

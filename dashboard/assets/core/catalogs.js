@@ -40,7 +40,7 @@ export class Catalog extends EventTarget {
    */
   async #load(language) {
     for (let failures = 0; !this.messages; failures++) {
-      // A browser does not ask again for a module that it failed to get, so each try has its own URL.
+      // Some browsers do not ask again for a module that they failed to get, so each try has its own URL.
       const url = new URL(`messages/${language}.js${failures ? `?try=${failures}` : ""}`, import.meta.url);
       this.messages = await import(url.href).then((module) => module.default, () => undefined);
       this.failing = !this.messages && failures >= QUIET_FAILURES;

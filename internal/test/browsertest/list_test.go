@@ -113,7 +113,11 @@ func TestThePageCatchesUpAfterAnOutage(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.click(".task a", "")
 	b.see("dialog", "Part of this page did not load")
-	block()
+	// The block stays for the click, or a browser that repeats a failed import could recover first.
+	b.until(`window.beforeReload = true`)
 	b.click("button", "Reload the page")
+	b.until(`!window.beforeReload && probe.find("dialog", "Part of this page did not load")`)
+	block()
+	b.do(chromedp.Reload())
 	b.see("dialog", "period:2026-10")
 }
