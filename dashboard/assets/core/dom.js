@@ -12,7 +12,7 @@
 /** @typedef {{ tag: string, props: Props, children: Child[] }} Description */
 /** @typedef {Description | string | false | null | undefined | Children} Child */
 /** @typedef {Child[]} Children */
-/** @typedef {{ node: Element | Text, props: Props, children: Map<string, Rendered> }} Rendered */
+/** @typedef {{ node: Element | Text, props: Props, children: Map<string, Rendered>, listener?: EventListener }} Rendered */
 
 const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
@@ -118,8 +118,9 @@ function patchElement(rendered, { props, children }, mounts) {
     } else if (name === "style") {
       Object.assign(element.style, value);
     } else if (name.startsWith("on")) {
-      const listener = /** @type {`on${string}`} */ (name);
-      if (!(name in before)) element.addEventListener(name.slice(2), (event) => rendered.props[listener]?.(event));
+      // The DOM ignores a listener that it already has, so a prop that goes and comes back is still called once.
+      rendered.listener ??= (event) => rendered.props[`on${event.type}`]?.(event);
+      if (!(name in before)) element.addEventListener(name.slice(2), rendered.listener);
     } else if (value !== before[name]) {
       if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
       else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : String(value));

@@ -59,7 +59,7 @@ func TestImportFromDryRunUntilEveryRowIsIn(t *testing.T) {
 
 	name, rejected := b.download("Download rejected rows")
 	b.click("button", "Upload corrected file")
-	b.upload(name, strings.Replace(rejected, "plenty", "300", 1))
+	b.drop(name, strings.Replace(rejected, "plenty", "300", 1))
 	b.see("td", "Travel")
 	b.click(".dialog-foot button", "Import")
 	b.see(".banner", "1 row imported · 1 rejected")
@@ -104,12 +104,7 @@ func TestAFileThatCannotBeReadSaysWhyAndOptionsCureIt(t *testing.T) {
 	testenv.Eventually(t, "the unused upload to go", func() bool { return query[int](s, `SELECT count(*) FROM center.uploads`) == 0 })
 
 	// Dropped, not chosen: "Café" in Windows-1252.
-	b.see(".drop", "")
-	evaluate[bool](b, `{
-		const dataTransfer = new DataTransfer();
-		dataTransfer.items.add(new File([Uint8Array.from("code;name;amount\nA1;Caf\xe9;1,250\n", (c) => c.charCodeAt(0))], "old.csv"));
-		probe.find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true, bubbles: true }));
-	}`)
+	b.drop("old.csv", "code;name;amount\nA1;Caf\xe9;1,250\n")
 	b.see("[name=encoding][aria-invalid=true]", "")
 	b.see("[role=alert]", "“Encoding”")
 	b.fill("encoding", "Western (Windows-1252)")

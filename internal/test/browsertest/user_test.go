@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 
@@ -104,6 +105,24 @@ func (b *browser) upload(name, content string) {
 	b.see("[type=file]", "")
 	input := command(b, runtime.Evaluate, runtime.EvaluateParams{Expression: `probe.find("[type=file]")`})
 	command(b, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: []string{path}, ObjectID: input.Result.ObjectID})
+}
+
+// drop drops a file on the import dialog, which must take it exactly once.
+func (b *browser) drop(name, content string) {
+	b.t.Helper()
+	b.see(".drop", "")
+	taken := evaluate[int](b, js(`{
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File([Uint8Array.from(atob(%s), (c) => c.charCodeAt(0))], %s));
+		const event = new DragEvent("drop", { dataTransfer, bubbles: true });
+		let taken = 0;
+		event.preventDefault = () => taken++;
+		probe.find(".drop").dispatchEvent(event);
+		taken;
+	}`, base64.StdEncoding.EncodeToString([]byte(content)), name))
+	if taken != 1 {
+		b.t.Fatalf("the dialog took the dropped file %d times", taken)
+	}
 }
 
 // download clicks a button, and returns the file that it saves.
